@@ -1,0 +1,85 @@
+/** The process's three streams. Commands get them passed in, and touch no global. */
+import { sleep } from "../endpoint/deadline.ts";
+import { DecisionscopeError } from "../record/error.ts";
+
+export interface Input {
+  isTerminal: boolean;
+  /** Fills the start of `buffer` and gives the number of bytes, or null at the end. */
+  read(buffer: Uint8Array): Promise<number | null>;
+}
+
+export interface Output {
+  isTerminal: boolean;
+  hasColour: boolean;
+  /** The terminal's width. Anything else has no limit. */
+  columns(): number;
+  /** Waits until all of `text` is taken. Resolves to false if the reader has left, which is no failure. */
+  write(text: string): Promise<boolean>;
+}
+
+export interface Io {
+  stdin: Input;
+  stdout: Output;
+  stderr: Output;
+}
+
+const encoder = new TextEncoder();
+
+export function processIo(): Io {
+  const read = (buffer: Uint8Array) =>
+    whenReady(() => Deno.stdin.read(buffer)).catch((error) => {
+      throw streamFailure("Cannot read stdin", { error, hint: "Redirect a readable file to it" });
+    });
+  return {
+    stdin: { isTerminal: Deno.stdin.isTerminal(), read },
+    stdout: outputOf(Deno.stdout, "stdout"),
+    stderr: outputOf(Deno.stderr, "stderr"),
+  };
+}
+
+function outputOf(stream: typeof Deno.stdout, name: string): Output {
+  async function writeAll(bytes: Uint8Array): Promise<boolean> {
+    try {
+      while (bytes.length > 0) bytes = bytes.subarray(await whenReady(() => stream.write(bytes)));
+      return true;
+    } catch (error) {
+      if (error instanceof Deno.errors.BrokenPipe || error instanceof Deno.errors.ConnectionReset) {
+        return false;
+      }
+      throw streamFailure(`Cannot write to ${name}`, { error, hint: "Check the disk, then run it again" });
+    }
+  }
+  const isTerminal = stream.isTerminal();
+  // Writes queue up, so that two of them never mix their parts.
+  let lastWrite = Promise.resolve(true);
+  return {
+    isTerminal,
+    hasColour: isTerminal && !Deno.noColor,
+    columns: () => isTerminal ? terminalColumns() : Infinity,
+    write: (text) => lastWrite = lastWrite.then((isOpen) => isOpen && writeAll(encoder.encode(text))),
+  };
+}
+
+/** A parent that shares the pipe, as Node does, may have made it non-blocking. */
+async function whenReady<T>(operation: () => Promise<T>): Promise<T> {
+  for (;; await sleep(5)) {
+    try {
+      return await operation();
+    } catch (error) {
+      if (!(error instanceof Deno.errors.WouldBlock)) throw error;
+    }
+  }
+}
+
+function terminalColumns(): number {
+  try {
+    return Deno.consoleSize().columns || 80;
+  } catch {
+    // A terminal that nobody has sized, as in a container.
+    return 80;
+  }
+}
+
+function streamFailure(what: string, { error, hint }: { error: unknown; hint: string }): DecisionscopeError {
+  return new DecisionscopeError("io_error", `${what}: ${(error as Error).message}`, { hint });
+}

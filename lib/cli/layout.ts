@@ -1,0 +1,64 @@
+/** Lays out text from the record for people. Whatever passes through here is escaped. */
+import { escapeControls, oneLine } from "../record/text.ts";
+import type { Output } from "./io.ts";
+import { widthOf, wrap } from "./wrap.ts";
+
+const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+/** Longer lines are hard to read, and break when pasted. */
+const WIDEST_LINE = 100;
+const NARROWEST_TEXT = 20;
+
+export type Style = keyof typeof SGR;
+
+/** A row without text is left out. */
+export type Row = [label: string, text: string | undefined, style?: Style];
+
+export class Layout {
+  readonly #hasColour: boolean;
+  readonly #columns: number;
+
+  constructor(output: Output) {
+    this.#hasColour = output.hasColour;
+    this.#columns = output.isTerminal ? Math.min(output.columns(), WIDEST_LINE) : Infinity;
+  }
+
+  paint(text: string, style?: Style): string {
+    return this.#hasColour && style && text ? `\x1b[${SGR[style]}m${text}\x1b[0m` : text;
+  }
+
+  /** Text on one line, wrapped to hang under its start. `lead` is the program's own text. */
+  heading(
+    text: string,
+    { lead = "", leadStyle, style }: { lead?: string; leadStyle?: Style; style?: Style } = {},
+  ): string {
+    const indent = widthOf(lead);
+    return this.#lines(oneLine(text), { indent, style })
+      .map((line, index) => `${index ? " ".repeat(indent) : this.paint(lead, leadStyle)}${line}\n`).join("");
+  }
+
+  /** Text behind a bar. */
+  quotation(text: string): string {
+    const bar = this.paint("┃", "cyan");
+    return this.#lines(text, { indent: 2, style: "bold" }).map((line) => `${bar} ${line}`.trimEnd() + "\n")
+      .join("");
+  }
+
+  /** Labels and their texts. Every line has the rule before it, so that no text can pose as a line of ours. */
+  table(rows: Row[], labelWidth = 12): string {
+    const rule = this.paint("│", "dim");
+    return rows.flatMap(([label, text, style]) => {
+      if (text === undefined) return [];
+      return this.#lines(text, { indent: labelWidth + 3, style }).map((line, index) => {
+        const margin = (index ? "" : oneLine(label)).padStart(labelWidth);
+        return `${this.paint(margin, "dim")} ${rule} ${line}`.trimEnd() + "\n";
+      });
+    }).join("");
+  }
+
+  #lines(text: string, { indent, style }: { indent: number; style?: Style }): string[] {
+    const columns = Math.max(NARROWEST_TEXT, this.#columns - indent);
+    return wrap(escapeControls(text.trim().replaceAll("\r\n", "\n")), columns).map((line) =>
+      this.paint(line, style)
+    );
+  }
+}

@@ -1,0 +1,72 @@
+/** Splits stdin into lines, holding no more than one at a time. */
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../record/limits.ts";
+import type { Input } from "./io.ts";
+
+/** Why a line has no text. Each completes the sentence "The line …". */
+export const LINE_FAULT = {
+  tooLong: `is longer than the limit of ${MAX_MESSAGE_SIZE}`,
+  utf16: "is UTF-16, not UTF-8",
+  notUtf8: "is not valid UTF-8",
+};
+
+export interface Line {
+  number: number;
+  /** Without its line ending, and without a BOM. */
+  text: string;
+  fault?: string;
+  /** False for a last line that has no newline. */
+  isEnded: boolean;
+}
+
+const NEWLINE = 0x0a;
+const decoder = new TextDecoder("utf-8", { fatal: true });
+
+/** The lines of each read, together. One that is too long comes as soon as it is, and its rest is passed over. */
+export async function* readLines(input: Input): AsyncGenerator<Line[]> {
+  const buffer = new Uint8Array(64 * 1024);
+  let parts: Uint8Array[] = [];
+  let size = 0;
+  let number = 1;
+  for (let length; (length = await input.read(buffer)) !== null;) {
+    const chunk = buffer.subarray(0, length);
+    const lines: Line[] = [];
+    for (let start = 0; start < length;) {
+      const newline = chunk.indexOf(NEWLINE, start);
+      const end = newline < 0 ? length : newline;
+      const hadRoom = size <= MAX_MESSAGE_BYTES;
+      size += end - start;
+      if (size > MAX_MESSAGE_BYTES) {
+        if (hadRoom) lines.push({ number, text: "", fault: LINE_FAULT.tooLong, isEnded: true });
+        parts = [];
+      } else if (newline < 0) parts.push(chunk.slice(start));
+      else lines.push(lineOf([...parts, chunk.subarray(start, end)], { number, isEnded: true }));
+      if (newline >= 0) [parts, size, number] = [[], 0, number + 1];
+      start = end + 1;
+    }
+    yield lines;
+  }
+  if (parts.length > 0) yield [lineOf(parts, { number, isEnded: false })];
+}
+
+function lineOf(parts: Uint8Array[], { number, isEnded }: { number: number; isEnded: boolean }): Line {
+  const bytes = parts.length === 1 ? parts[0] : concatenate(parts);
+  if (isUtf16(bytes)) return { number, text: "", fault: LINE_FAULT.utf16, isEnded };
+  try {
+    const text = decoder.decode(bytes);
+    return { number, text: text.endsWith("\r") ? text.slice(0, -1) : text, isEnded };
+  } catch {
+    return { number, text: "", fault: LINE_FAULT.notUtf8, isEnded };
+  }
+}
+
+function concatenate(parts: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+  parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
+  return whole;
+}
+
+/** Only to name the cause: Windows PowerShell's `>` and `>>` write UTF-16. It has a BOM, or every other byte 0. */
+function isUtf16([a, b, c, d]: Uint8Array): boolean {
+  if ((a === 0xff && b === 0xfe) || (a === 0xfe && b === 0xff)) return true;
+  return (a > 0 && b === 0 && c > 0 && d === 0) || (a === 0 && b > 0 && c === 0 && d > 0);
+}

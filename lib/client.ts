@@ -1,0 +1,101 @@
+import { Endpoint } from "./endpoint/endpoint.ts";
+import { type ClientOptions, resolveSettings } from "./endpoint/settings.ts";
+import { invalidArgument } from "./record/error.ts";
+import { type Fields, isFields } from "./record/fields.ts";
+import { checkArguments } from "./record/parameters.ts";
+import { quote } from "./record/text.ts";
+import { type ToolName, TOOLS } from "./record/tools.ts";
+import type { ChangePage, Filters, Identity, QueryResult } from "./record/types.ts";
+
+/** What every call takes. */
+export interface CallOptions {
+  /** Ends the call, or its wait between retries, with an error of the code `aborted`. */
+  signal?: AbortSignal;
+}
+
+/** Which page of the feed to read. */
+export interface PageOptions extends CallOptions {
+  /** An earlier page's cursor, or `"0_"` for the beginning. Without it: no changes, and the cursor for now. */
+  since?: string;
+  /** The most changes to return, 1 to 200. The record's default is 50. */
+  limit?: number;
+}
+
+/** Reads one organization's record. Calls may run in parallel, and fail only with a `DecisionscopeError`. */
+export interface Client {
+  /** Asks a question. `no_record` is a result, not a failure: read it with `verdictOf`. */
+  queryDecision(question: string, options?: Filters & CallOptions): Promise<QueryResult>;
+  /** Reads one page of the change feed. */
+  listDecisionChanges(options?: PageOptions): Promise<ChangePage>;
+  /** Tells whose token it is. */
+  whoami(options?: CallOptions): Promise<Identity>;
+  /** Cancels the calls under way, and ends the session if there is one. It takes a second at most, and never fails. */
+  close(): Promise<void>;
+}
+
+/**
+ * Makes a client. It checks the settings at once, and sends nothing before the first call.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { createClient } from "@decisionscope/decisionscope";
+ * import { createTestRecord } from "@decisionscope/decisionscope/testing";
+ *
+ * const { token, url, fetch } = createTestRecord();
+ * const client = createClient({ token, url, fetch, timeoutMs: 5000 });
+ * assert.deepEqual((await client.whoami()).scopes, ["mcp:read"]);
+ * await client.close();
+ * ```
+ */
+export function createClient(options: ClientOptions = {}): Client {
+  return clientOf(openEndpoint(options));
+}
+
+export function openEndpoint(options: ClientOptions): Endpoint {
+  return new Endpoint(resolveSettings(checkOptions(options)));
+}
+
+export function clientOf(endpoint: Endpoint): Client {
+  async function call<T>(tool: ToolName, options: CallOptions = {}, more?: Fields): Promise<T> {
+    const { signal, ...args } = checkOptions(options);
+    return await callTool(endpoint, { tool, args: { ...args, ...more }, signal }) as T;
+  }
+  return {
+    queryDecision: (question, options) => call("query_decision", options, { question }),
+    listDecisionChanges: (options) => call("list_decision_changes", options),
+    whoami: (options) => call("whoami", options),
+    close: () => endpoint.close(),
+  };
+}
+
+let resultChecks: Promise<typeof import("./record/results.ts")> | undefined;
+
+/** Calls any tool by name, with its arguments and its result checked. */
+export async function callTool(
+  endpoint: Endpoint,
+  { tool, args, signal }: { tool: ToolName; args: Fields; signal?: AbortSignal },
+): Promise<Fields> {
+  const [payload, { checkResult }] = await Promise.all([
+    endpoint.callTool(tool, { args: checkArguments(TOOLS[tool].parameters, args), signal }),
+    // zod loads while the first request is on its way.
+    resultChecks ??= import("./record/results.ts"),
+  ]);
+  checkResult(tool, payload);
+  return payload as Fields;
+}
+
+/** Refuses what plain JavaScript lets through, such as a cursor in place of `{ since }`. */
+export function checkOptions<T extends object>(options: T): T {
+  if (!isFields(options)) {
+    throw invalidArgument(
+      `The options must be an object, got ${quote(options)}`,
+      "Pass them as { name: value }",
+    );
+  }
+  if (options.signal !== undefined && !(options.signal instanceof AbortSignal)) {
+    const message = `The signal option must be an AbortSignal, got ${quote(options.signal)}`;
+    throw invalidArgument(message, "Pass a controller's signal, or leave it out");
+  }
+  return options;
+}

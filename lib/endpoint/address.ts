@@ -1,0 +1,61 @@
+import { DecisionscopeError } from "../record/error.ts";
+import { readVariable, URL_VARIABLE } from "./runtime.ts";
+
+export const HOSTED_URL = "https://app.rithmo.ai/api/mcp";
+
+/** The endpoint's address. The hosted one stands in only for an unset variable, never for a bad value. */
+export function resolveAddress(options: { url?: string | URL; allowHttp?: boolean }): URL {
+  const isOption = options.url !== undefined;
+  const text = unquote(String(isOption ? options.url : readVariable(URL_VARIABLE) ?? HOSTED_URL));
+  // No message repeats the value: it may be a token in the wrong variable, or hold a password.
+  const refusal = (
+    problem: string,
+    hint = "Give the whole address, such as https://record.example/api/mcp",
+  ) =>
+    new DecisionscopeError("invalid_settings", `${isOption ? "The url option" : URL_VARIABLE} ${problem}`, {
+      hint,
+    });
+
+  if (!text) {
+    throw refusal("is blank", "Set it to your record's address, or unset it to use the hosted service");
+  }
+  if (isPlaceholder(text)) throw refusal("is a placeholder that nothing filled in");
+  if (!/^https?:\/\/\S+$/i.test(text) || !URL.canParse(text)) {
+    throw refusal("is not an http or https address");
+  }
+  const url = new URL(text);
+  // A URL's host may hold characters, such as * and the comma, that mean more in a Deno permission.
+  if (!/^([\w.-]+|\[.+\])$/.test(url.hostname)) throw refusal("does not have a valid host name");
+  if (url.username || url.password) {
+    throw refusal("has a user name or password in it", "Remove them: the token alone signs a request");
+  }
+  if (url.protocol === "http:" && !isLoopback(url) && options.allowHttp !== true) {
+    throw refusal(
+      "is plain http, which would send the token in the clear",
+      "Use https, or on a network that you trust pass --allow-http (allowHttp in the library)",
+    );
+  }
+  return url;
+}
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+export function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === "https:" ? 443 : 80));
+}
+
+/** The address as Deno's net permission names it. */
+export function hostAndPort(url: URL): string {
+  return `${url.hostname}:${portOf(url)}`;
+}
+
+/** A setting without the space and the quotes that come along from a shell or an env file. */
+export function unquote(setting: string): string {
+  return setting.trim().replace(/^(["'])(.*)\1$/s, "$2").trim();
+}
+
+export function isPlaceholder(setting: string): boolean {
+  return /^(<.*>|\$\{.*\}|\$?\{\{.*\}\})$/s.test(setting);
+}

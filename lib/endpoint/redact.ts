@@ -1,0 +1,32 @@
+import { REDACTED } from "../record/text.ts";
+
+/** Removes the token from text, or from the strings and keys of parsed JSON. */
+export type Redact = <T>(value: T) => T;
+
+/** A token shorter than this, such as "t" in a test, would otherwise be found inside ordinary words. */
+const SHORTEST_DISTINCT = 8;
+
+export function redactorFor(token: string): Redact {
+  const spellings = [token, encodeURIComponent(token)].map((text) => text.replace(/\W/g, "\\$&")).join("|");
+  const source = token.length < SHORTEST_DISTINCT ? `(?<!\\w)(?:${spellings})(?!\\w)` : spellings;
+  const [first, every] = [new RegExp(source), new RegExp(source, "g")];
+
+  function holdsToken(value: unknown): boolean {
+    if (typeof value === "string") return value.length >= token.length && first.test(value);
+    if (typeof value !== "object" || value === null) return false;
+    if (Array.isArray(value)) return value.some(holdsToken);
+    for (const key in value) {
+      if (holdsToken(key) || holdsToken(value[key as keyof object])) return true;
+    }
+    return false;
+  }
+
+  function without(value: unknown): unknown {
+    if (typeof value === "string") return value.replace(every, REDACTED);
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map(without);
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [without(key), without(item)]));
+  }
+
+  return <T>(value: T) => holdsToken(value) ? without(value) as T : value;
+}

@@ -1,0 +1,25 @@
+import { DecisionscopeError } from "../record/error.ts";
+import { READ_SCOPE } from "../record/tools.ts";
+import { isPlaceholder, unquote } from "./address.ts";
+import { readVariable, TOKEN_VARIABLE } from "./runtime.ts";
+
+/** The token as people paste it, made fit for a header. No message repeats any of it. */
+export function resolveToken(option: string | undefined): string {
+  const name = option === undefined ? TOKEN_VARIABLE : `The token option (in place of ${TOKEN_VARIABLE})`;
+  const given = option === undefined ? readVariable(TOKEN_VARIABLE) : option;
+  const refusal = (problem: string) =>
+    new DecisionscopeError("invalid_settings", `${name} ${problem}`, {
+      hint: `Set it to a service token (rmcp_…) with the scope ${READ_SCOPE}. --demo needs no token`,
+    });
+
+  if (typeof given !== "string") throw refusal(given === undefined ? "is not set" : "is not text");
+  const token = unquote(unquote(given).replace(/^Bearer(\s+|$)/i, ""));
+  if (!token) throw refusal("is blank");
+  if (isPlaceholder(token)) throw refusal("is a placeholder that nothing filled in");
+  if (!isHeaderWord(token)) throw refusal("has a space, a line break or a character outside ASCII in it");
+  return token;
+}
+
+export function isHeaderWord(value: unknown): value is string {
+  return typeof value === "string" && /^[!-~]+$/.test(value);
+}

@@ -1,0 +1,94 @@
+import { quote } from "./text.ts";
+
+/** What went wrong, as a value to branch on. Codes are stable; messages are not. */
+export type ErrorCode =
+  | "invalid_argument"
+  | "invalid_settings"
+  | "permission_denied"
+  | "unauthorized"
+  | "forbidden"
+  | "rate_limited"
+  | "http_error"
+  | "redirect"
+  | "network"
+  | "certificate"
+  | "timeout"
+  | "aborted"
+  | "tool_error"
+  | "protocol_error"
+  | "invalid_reply"
+  | "too_large"
+  | "record_unavailable"
+  | "hold"
+  | "stuck_cursor"
+  | "wrong_organization"
+  | "io_error"
+  | "internal";
+
+/** What a {@linkcode DecisionscopeError} says beside its code and message. */
+export interface ErrorDetails {
+  /** What to do about it. */
+  hint: string;
+  /** Whether the same call may succeed later. Defaults to false. */
+  retryable?: boolean;
+  /** The HTTP status, where the endpoint refused the request. */
+  status?: number;
+  /** How long the endpoint asked callers to wait, in milliseconds. */
+  retryAfterMs?: number;
+  /** The reason of the caller's signal, where that ended the call. */
+  cause?: unknown;
+}
+
+/** Every failure. It never holds the token, the headers or the request. */
+export class DecisionscopeError extends Error {
+  /** Always `"DecisionscopeError"`. */
+  override readonly name: string = "DecisionscopeError";
+  /** What went wrong. */
+  readonly code: ErrorCode;
+  /** What to do about it. */
+  readonly hint: string;
+  /** Whether the same call may succeed later. */
+  readonly retryable: boolean;
+  /** The HTTP status, where the endpoint refused the request. */
+  readonly status?: number;
+  /** How long the endpoint asked callers to wait, in milliseconds. */
+  readonly retryAfterMs?: number;
+
+  /** The message says what failed; the remedy goes in `details.hint`. */
+  constructor(code: ErrorCode, message: string, details: ErrorDetails) {
+    super(message, "cause" in details ? { cause: details.cause } : undefined);
+    this.code = code;
+    this.hint = details.hint;
+    this.retryable = details.retryable ?? false;
+    this.status = details.status;
+    this.retryAfterMs = details.retryAfterMs;
+  }
+}
+
+/** The caller's own mistake, found before any request. */
+export function invalidArgument(message: string, hint: string): DecisionscopeError {
+  return new DecisionscopeError("invalid_argument", message, { hint });
+}
+
+/** A reply that the contract does not allow. */
+export function invalidReply(message: string): DecisionscopeError {
+  return new DecisionscopeError("invalid_reply", message, {
+    hint: "Check that RITHMO_MCP_URL is a decision record's /api/mcp address; if it is, tell whoever runs it",
+  });
+}
+
+/** The record said that it could not be read just now. */
+export function recordUnavailable(message: string): DecisionscopeError {
+  return new DecisionscopeError("record_unavailable", message, {
+    hint: "Nothing was checked. Try again in a moment",
+    retryable: true,
+  });
+}
+
+/** Whatever was thrown, as the one error class. Anything else is a fault in this program. */
+export function asFailure(error: unknown): DecisionscopeError {
+  if (error instanceof DecisionscopeError) return error;
+  return new DecisionscopeError("internal", `An unexpected failure: ${quote(String(error))}`, {
+    hint: "This is a bug in decisionscope. Please report it, with what you ran",
+  });
+}

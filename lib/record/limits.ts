@@ -1,0 +1,14 @@
+/** The most that a reply, or one line of input, may weigh. */
+export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+export const MAX_MESSAGE_SIZE = `${MAX_MESSAGE_BYTES / 1024 / 1024} MiB`;
+
+/** Keeps a reply within what `JSON.stringify` can write again without running out of stack. */
+export const MAX_NESTING = 500;
+
+export const MAX_TEXT_CHARACTERS = 10_000;
+export const MAX_PAGE_SIZE = 200;
+export const MAX_PINS = 10_000;
+
+export const TIMEOUT_SECONDS = { min: 0.001, max: 3600, default: 30 };
+export const RETRIES = { min: 0, default: 2 };
+export const INTERVAL_SECONDS = { min: 0.1, max: 3600, default: 15 };

@@ -1,0 +1,36 @@
+/** Checks the fields that the program relies on, and no others. */
+import * as z from "zod/mini";
+import { invalidReply } from "./error.ts";
+import { fieldsOf } from "./fields.ts";
+import { quote } from "./text.ts";
+import type { ToolName } from "./tools.ts";
+
+const anyResult = z.object({ result: z.string() });
+const queryResults = new Map<unknown, z.ZodMiniType>([
+  ["found", z.object({ answer: z.nullable(z.string()) })],
+  ["found_record", z.object({ subject: z.object({ currentAnswer: z.nullish(z.string()) }) })],
+]);
+const page = z.object({
+  changes: z.array(z.object({ decision_id: z.string(), changed_at: z.string() })),
+  cursor: z.string().check(z.regex(/\S/)),
+  has_more: z.boolean(),
+});
+const identity = z.object({ org_id: z.string().check(z.regex(/\S/)), scopes: z.array(z.string()) });
+
+const SHAPES: Record<ToolName, (payload: unknown) => z.ZodMiniType> = {
+  query_decision: (payload) => queryResults.get(fieldsOf(payload).result) ?? anyResult,
+  list_decision_changes: () => page,
+  whoami: () => identity,
+};
+
+/** Throws an error that names the field at fault. zod's copy is dropped: callers get the payload as it came. */
+export function checkResult(tool: ToolName, payload: unknown): void {
+  const issue = SHAPES[tool](payload).safeParse(payload).error?.issues[0];
+  if (!issue) return;
+  const got = issue.path.reduce((value, key) => (value as Record<PropertyKey, unknown>)?.[key], payload);
+  const field = issue.path.length ? `its field ${issue.path.join(".")}` : "it";
+  const wanted = issue.code === "invalid_type" ? `of type ${issue.expected}` : "non-blank";
+  throw invalidReply(
+    `The result of ${tool} breaks the contract: ${field} must be ${wanted}, got ${quote(got)}`,
+  );
+}

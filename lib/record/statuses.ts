@@ -1,0 +1,6 @@
+import type { ChangeStatus } from "./types.ts";
+
+/** A gate lets these through, and holds on any other. */
+export const PROCEEDING_STATUSES: readonly ChangeStatus[] = ["open", "in_progress", "fulfilled"];
+export const REVERSED_STATUSES: readonly ChangeStatus[] = ["dropped", "superseded"];
+export const STATUSES: readonly ChangeStatus[] = [...PROCEEDING_STATUSES, "blocked", ...REVERSED_STATUSES];

@@ -1,0 +1,40 @@
+/** Makes text from users and from the record safe to show. */
+
+// Controls but for newline and tab, line separators, and everything that changes the direction of text.
+// deno-lint-ignore no-control-regex
+const UNSAFE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+
+export const REDACTED = "[redacted]";
+
+/** Writes unsafe characters as `\uXXXX`, which is also how JSON spells them. */
+export function escapeControls(text: string): string {
+  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** JSON that is safe on a terminal and parses back to the same value. */
+export function safeJson(value: unknown, indent?: number): string {
+  return escapeControls(JSON.stringify(value, null, indent));
+}
+
+/** Text that cannot start a line of its own, so that it cannot pass for the program's words. */
+export function oneLine(text: string): string {
+  return escapeControls(text.trim().replace(/\s+/g, " "));
+}
+
+/** The start of someone else's text, for a message. Remove the token first: half of one cannot be found. */
+export function excerpt(text: string, most = 300): string {
+  const line = oneLine(text.trimStart().slice(0, most * 10));
+  return line.length > most ? `${line.slice(0, most)}…` : line;
+}
+
+/** A value as a message shows it. A token typed in the wrong place is hidden by its prefix. */
+export function quote(value: unknown): string {
+  if (typeof value === "string") return excerpt(JSON.stringify(value.replace(/rmcp_\S+/g, REDACTED)), 80);
+  if (value === undefined) return "nothing";
+  if (Array.isArray(value)) return "a list";
+  return value !== null && typeof value === "object" ? "an object" : excerpt(String(value), 80);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,191 @@
+/** What the test record knows, and how it answers. */
+import { invalidArgument } from "../record/error.ts";
+import { quote } from "../record/text.ts";
+import type {
+  Decision,
+  DecisionType,
+  EarlierDecision,
+  Found,
+  HeldRecord,
+  LiveStatus,
+  Query,
+  QueryResult,
+  Source,
+} from "../record/types.ts";
+import { ChangeFeed } from "./change_feed.ts";
+import { bestMatch, stemsOf } from "./matching.ts";
+
+const HISTORY_DEPTH = 12;
+const WATCHED_SURFACES = ["slack", "github", "jira"];
+
+/** What a test says about a decision. */
+export interface DecisionFields {
+  /** The decision's text. */
+  answer: string;
+  /** Defaults to `decision`. */
+  type?: DecisionType;
+  /** Defaults to `open`. */
+  status?: LiveStatus;
+  /** The owner's name. Defaults to none. */
+  owner?: string | null;
+  /** Defaults to unresolved. */
+  source?: Source;
+  /** Why it was made. */
+  rationale?: string | null;
+  /** What it depends on. */
+  conditions?: string | null;
+  /** When it is due, as an ISO time. */
+  dueAt?: string | null;
+  /** Anything else. */
+  context?: Record<string, unknown> | null;
+}
+
+interface Commitment {
+  id: string;
+  fields: DecisionFields;
+  decidedAt: string;
+  supersedes: EarlierDecision | null;
+}
+
+interface Topic {
+  stems: Set<string>;
+  /** What the topic answers: a decision that is in force, or a fixed result. */
+  holds: { commitment: Commitment } | { result: QueryResult };
+}
+
+export class Ledger {
+  readonly feed: ChangeFeed = new ChangeFeed();
+  readonly #topics = new Map<string, Topic>();
+  #decisions = 0;
+
+  constructor(public now: () => number) {}
+
+  decide(topic: string, fields: DecisionFields, supersedes: EarlierDecision | null = null): string {
+    const id = `d${String(++this.#decisions).padStart(8, "0")}`;
+    const commitment = { id, fields, decidedAt: new Date(this.now()).toISOString(), supersedes };
+    this.#set(topic, { commitment });
+    this.#publish(commitment);
+    return id;
+  }
+
+  update(topic: string, fields: Partial<DecisionFields>): void {
+    const commitment = this.#inForce(topic);
+    commitment.fields = { ...commitment.fields, ...fields };
+    this.#publish(commitment);
+  }
+
+  supersede(topic: string, fields: DecisionFields): string {
+    const old = this.#inForce(topic);
+    this.#publish(old, "superseded");
+    const earlier = { answer: old.fields.answer, decided_at: old.decidedAt, supersedes: old.supersedes };
+    const { type, owner } = old.fields;
+    return this.decide(topic, { type, owner, ...fields }, truncated(earlier, HISTORY_DEPTH));
+  }
+
+  drop(topic: string): void {
+    const old = this.#inForce(topic);
+    this.#publish(old, "dropped");
+    this.reply(topic, closed(topic, "abandoned"));
+  }
+
+  reply(topic: string, result: QueryResult): void {
+    this.#set(topic, { result });
+  }
+
+  query({ question, type, owner, area = "", surface }: Query): QueryResult {
+    const passesFilters = ({ holds }: Topic) => {
+      if ("result" in holds) return true;
+      const { fields } = holds.commitment;
+      const isOwned = owner === undefined || fields.owner?.toLowerCase().includes(owner.toLowerCase());
+      return isOwned && (type === undefined || type === (fields.type ?? "decision"));
+    };
+    const holds = bestMatch([...this.#topics.values()].filter(passesFilters), `${question} ${area}`)?.holds;
+    if (holds) return "result" in holds ? holds.result : found(holds.commitment);
+    if (surface === undefined || WATCHED_SURFACES.includes(surface.toLowerCase())) {
+      return { result: "no_record" };
+    }
+    return held(
+      { status: "not_observed", unobserved_surfaces: [surface] },
+      "Nobody can tell what was decided there.",
+    );
+  }
+
+  #set(topic: string, holds: Topic["holds"]): void {
+    const stems = stemsOf(topic);
+    if (!stems.size) {
+      throw invalidArgument(`The topic ${quote(topic)} has no word`, "Give words that a question has");
+    }
+    this.#topics.set(keyOf(topic), { stems, holds });
+  }
+
+  #inForce(topic: string): Commitment {
+    const holds = this.#topics.get(keyOf(topic))?.holds;
+    if (holds && "commitment" in holds) return holds.commitment;
+    throw invalidArgument(`No decision on ${quote(topic)} is in force`, "Call decide with this topic first");
+  }
+
+  #publish(commitment: Commitment, reversal?: "dropped" | "superseded"): void {
+    const decision = { ...decisionOf(commitment), ...(reversal && { status: reversal }) };
+    this.feed.append(commitment.id, { decision, ms: this.now() });
+  }
+}
+
+function keyOf(topic: string): string {
+  return [...stemsOf(topic)].sort().join(" ");
+}
+
+function decisionOf({ fields, decidedAt }: Commitment): Decision & { status: LiveStatus } {
+  const { owner } = fields;
+  return {
+    answer: fields.answer,
+    status: fields.status ?? "open",
+    lifecycle_state: "confirmed",
+    owner: owner
+      ? { state: "owned", name: owner, user_id: `u_${owner.toLowerCase()}` }
+      : { state: "unowned" },
+    source: fields.source ?? { state: "unresolved" },
+    decided_at: decidedAt,
+    due_at: fields.dueAt ?? null,
+    rationale: fields.rationale ?? null,
+    conditions: fields.conditions ?? null,
+    director: null,
+    context: fields.context ?? null,
+  };
+}
+
+function found(commitment: Commitment): Found {
+  return {
+    result: "found",
+    ...decisionOf(commitment),
+    supersedes: commitment.supersedes,
+    spine: null,
+    confidence: 0.9,
+  };
+}
+
+function truncated(earlier: EarlierDecision | null, depth: number): EarlierDecision | null {
+  return earlier && depth > 0 ? { ...earlier, supersedes: truncated(earlier.supersedes, depth - 1) } : null;
+}
+
+type WithoutCheck<T> = T extends unknown ? Omit<T, "premise_check"> : never;
+
+export function held(record: WithoutCheck<HeldRecord>, because: string): QueryResult {
+  return {
+    result: "no_record",
+    record: { ...record, premise_check: { safe_to_proceed: false, held_because: because } },
+  };
+}
+
+export function closed(label: string, disposition: "reversed" | "abandoned" | "superseded"): QueryResult {
+  const subject = {
+    subjectId: `s_${keyOf(label).replaceAll(" ", "_")}`,
+    label,
+    state: "closed",
+    currentAnswer: null,
+  };
+  return held({ status: "closed", disposition, subject }, "The premise no longer holds.");
+}
+
+export function unavailable(): QueryResult {
+  return held({ status: "no_record", reason: "record_unavailable: read timed out" }, "Ask again shortly.");
+}

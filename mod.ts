@@ -1,0 +1,24 @@
+/**
+ * A read-only client for a hosted decision record: ask before acting, gate on pinned answers, follow changes.
+ * Runs on Deno and on Node 20. Importing it does nothing.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { verdictOf } from "@decisionscope/decisionscope";
+ * import { createTestRecord } from "@decisionscope/decisionscope/testing";
+ *
+ * const client = createTestRecord().client(); // For a real record: createClient()
+ * const verdict = verdictOf(await client.queryDecision("Are we still shipping the new onboarding flow?"));
+ * assert.equal(verdict.verdict, "answer");
+ * await client.close();
+ * ```
+ *
+ * @module
+ */
+export { type CallOptions, type Client, createClient, type PageOptions } from "./lib/client.ts";
+export type { Fetch } from "./lib/endpoint/runtime.ts";
+export type { ClientOptions } from "./lib/endpoint/settings.ts";
+export { DecisionscopeError, type ErrorCode, type ErrorDetails } from "./lib/record/error.ts";
+export type * from "./lib/record/types.ts";
+export { type Answer, type Hold, type HoldReason, type Verdict, verdictOf } from "./lib/record/verdict.ts";
