@@ -1,5 +1,6 @@
 /** Every command, described once. Parsing, help and completions come from here; the code loads when it runs. */
 import { CALL_OPTIONS } from "../endpoint/settings.ts";
+import { FEED_PARAMETERS, INTERVAL } from "../feed/parameters.ts";
 import { TIMEOUT_SECONDS } from "../record/limits.ts";
 import type { Parameters } from "../record/parameters.ts";
 import { type Tool, TOOLS } from "../record/tools.ts";
@@ -38,6 +39,15 @@ export const VERSION_FLAG = {
 export const SHORT_FLAGS: Record<string, string> = { help: "h", version: "v" };
 
 const QUERY = TOOLS.query_decision.parameters;
+const FEED = {
+  ...FEED_PARAMETERS,
+  resume: { type: "boolean", description: "Read the log so far from stdin, and go on where it ends." },
+  json: { type: "boolean", description: "Print the log's lines even on a terminal." },
+} satisfies Parameters;
+const LOG_DETAILS =
+  "On a terminal it prints a row per change. Otherwise it prints a log: a line of JSON per " +
+  "change, between checkpoints. With --resume every change is in that log exactly once, wherever a run was " +
+  "killed. Give a log one writer at a time.";
 
 function toolCommand({ summary, description, parameters, examples }: Tool): Command {
   return {
@@ -69,6 +79,49 @@ export const COMMANDS: Record<string, Command> = {
     ],
     stopsWhen: "the record holds, with the reason on stderr",
     load: () => import("./commands/ask.ts"),
+  },
+  pin: {
+    summary: "Print today's answer as a pin, for verify to check later",
+    details: "It prints one line for a pin file, and shows the answer on stderr. Read it: it may be a no.\n" +
+      "With --refresh it reads a pin file from stdin, and prints it with today's answers. Comments stay, and " +
+      "so does a pin that cannot be renewed. Never write to the file that is being read.",
+    flags: {
+      ...QUERY,
+      question: { ...QUERY.question, required: false },
+      refresh: { type: "boolean", description: "Renew the pin file on stdin." },
+    },
+    operand: "question",
+    examples: [
+      `"Are we shipping dark mode?" >> decisions.lock`,
+      "--refresh < decisions.lock > new && mv new decisions.lock",
+    ],
+    stopsWhen: "the record holds, or the decision is blocked",
+    load: () => import("./commands/pin.ts"),
+  },
+  verify: {
+    summary: "Check that every pin on stdin still stands",
+    details:
+      "It exits 0 only if the record still gives every pinned answer, with the same conditions. Each pin " +
+      "is reported as stands, changed, hold or error. Blank lines and # comments are fine; input with no pin is not.",
+    flags: { json: { type: "boolean", description: "Print a line of JSON per pin." } },
+    examples: ["< decisions.lock && ./deploy", "--json < decisions.lock"],
+    stopsWhen: "a pin has changed, or is on hold",
+    load: () => import("./commands/verify.ts"),
+  },
+  drain: {
+    summary: "Print the changes up to now, and exit",
+    details: LOG_DETAILS,
+    flags: FEED,
+    examples: ["--since 0_ > changes.ndjson", "--resume < changes.ndjson >> changes.ndjson"],
+    load: () => import("./commands/feed.ts"),
+  },
+  watch: {
+    summary: "Print the changes up to now, then keep polling",
+    details: `${LOG_DETAILS}\nOnce it has a first page it rides out outages, and stops only for a refused ` +
+      "token or a cursor that does not advance.",
+    flags: { ...FEED, interval: INTERVAL },
+    examples: ["--status dropped,superseded", "--resume < changes.ndjson >> changes.ndjson"],
+    load: () => import("./commands/feed.ts"),
   },
   ...Object.fromEntries(Object.entries<Tool>(TOOLS).map(([name, tool]) => [name, toolCommand(tool)])),
   mcp: {

@@ -1,0 +1,64 @@
+import { pin } from "../../pins/pin.ts";
+import { formatPin } from "../../pins/pin_file.ts";
+import { verify } from "../../pins/verify.ts";
+import { invalidArgument } from "../../record/error.ts";
+import { count } from "../../record/text.ts";
+import type { Query } from "../../record/types.ts";
+import { questionOf } from "../facts.ts";
+import { checkBlock, exitCodeOf, nextStep, REFRESH_EXAMPLE, termRows } from "../gate_report.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { Layout } from "../layout.ts";
+import { readPinFile } from "../stored_input.ts";
+
+export function run(invocation: Invocation<Partial<Query> & { refresh?: boolean }>): Promise<number> {
+  const { refresh, ...query } = invocation.args;
+  if (refresh && Object.keys(query).length > 0) {
+    throw invalidArgument("pin --refresh takes no question and no filter", `Use it as: ${REFRESH_EXAMPLE}`);
+  }
+  if (refresh) return refreshPins(invocation);
+  if (query.question === undefined) {
+    throw invalidArgument(
+      "pin needs a question, or --refresh",
+      `For example: decisionscope pin "Are we shipping?"`,
+    );
+  }
+  return pinOne(query as Query, invocation);
+}
+
+async function pinOne(query: Query, { io, client }: Invocation<unknown>): Promise<number> {
+  const pinned = await pin(client(), query);
+  if (!await io.stdout.write(`${formatPin(pinned)}\n`)) return EXIT.ok;
+  const layout = new Layout(io.stderr);
+  await io.stderr.write(
+    layout.heading(questionOf(query), { lead: "Pinned: " }) +
+      layout.table(termRows("Answer", pinned, "bold")) +
+      layout.heading("Read it: verify passes while the record says this, even if it is a no.", {
+        style: "dim",
+      }),
+  );
+  return EXIT.ok;
+}
+
+async function refreshPins({ io, client }: Invocation<unknown>): Promise<number> {
+  const { lines, entries } = await readPinFile(io, REFRESH_EXAMPLE);
+  const checks = await verify(client(), entries.map((entry) => entry.pin));
+  const layout = new Layout(io.stderr);
+
+  const report = checks.map((check, index) => {
+    const { pin, line } = entries[index];
+    if (check.state === "hold" || check.state === "error") {
+      return checkBlock(check, { layout, line, more: [["Next", nextStep(check)]] });
+    }
+    lines[line - 1] = formatPin({ ...pin, ...check.current });
+    if (check.state === "changed") return checkBlock(check, { layout, line, word: "renewed" });
+    return checkBlock(check, { layout, line, more: termRows("Still", check.current) });
+  });
+  const unrenewed = checks.filter(({ state }) => state === "hold" || state === "error");
+  report.push(
+    unrenewed.length > 0
+      ? `${count(unrenewed.length, "pin")} could not be renewed, and stayed as before\n`
+      : "Read each new answer: verify passes while the record says it, even if it is a no.\n",
+  );
+  if (await io.stdout.write(`${lines.join("\n")}\n`)) await io.stderr.write(report.join(""));
+  return exitCodeOf(unrenewed);
+}

@@ -1,0 +1,103 @@
+/** What the gates tell a person: which decision moved, from what to what, whose it is, and what to do. */
+import type { PinCheck, Terms } from "../pins/verify.ts";
+import { fieldsOf, textOf } from "../record/fields.ts";
+import { count, oneLine } from "../record/text.ts";
+import { dayOf, ownerOf, questionOf, sourceOf } from "./facts.ts";
+import { EXIT } from "./invocation.ts";
+import type { Layout, Row, Style } from "./layout.ts";
+
+export const REFRESH_EXAMPLE = "decisionscope pin --refresh < decisions.lock > new && mv new decisions.lock";
+const MARKS: Record<PinCheck["state"], [mark: string, Style]> = {
+  stands: ["✓", "green"],
+  changed: ["✗", "red"],
+  hold: ["✗", "red"],
+  error: ["?", "yellow"],
+};
+
+export function exitCodeOf(checks: PinCheck[]): number {
+  if (checks.some(({ state }) => state === "changed" || state === "hold")) return EXIT.doNotProceed;
+  return checks.every(({ state }) => state === "stands") ? EXIT.ok : EXIT.failed;
+}
+
+export function termRows(label: string, { answer, conditions }: Terms, style?: Style): Row[] {
+  return [[label, answer, style], ["Conditions", conditions ?? undefined, style]];
+}
+
+/** One pin's part of a report. `word` stands in for its state. */
+export function checkBlock(
+  check: PinCheck,
+  { layout, line, word = check.state, more = [] }: {
+    layout: Layout;
+    line: number;
+    word?: string;
+    more?: Row[];
+  },
+): string {
+  const [mark, leadStyle] = MARKS[word === "renewed" ? "stands" : check.state];
+  const heading = layout.heading(`${questionOf(check.query)} [line ${line}]`, {
+    lead: `${mark} ${word.padEnd(7)}  `,
+    leadStyle,
+  });
+  const table = layout.table([...detailsOf(check), ...more]);
+  return heading + (table && `${table}\n`);
+}
+
+function detailsOf(check: PinCheck): Row[] {
+  if (check.state === "stands") return [];
+  if (check.state === "error") return [["Error", check.error.message]];
+
+  const decision = fieldsOf(check.result);
+  const origin: Row[] = [
+    ["Why", textOf(decision.rationale)],
+    ["Owner", ownerOf(decision)],
+    ["Decided", dayOf(decision.decided_at)],
+    ["Source", sourceOf(decision)],
+  ];
+  if (check.state === "hold") {
+    const said = textOf(decision.answer);
+    return [
+      ...termRows("Pinned", check.pinned),
+      ["Now", check.explanation, "bold"],
+      ["Its text", said === check.pinned.answer ? undefined : said],
+      ["Conditions", textOf(decision.conditions)],
+      ...origin,
+    ];
+  }
+  // Conditions that came or went are shown on both sides, so that the difference can be seen.
+  const hasConditions = check.pinned.conditions !== null || check.current.conditions !== null;
+  const shown = ({ answer, conditions }: Terms) => (
+    {
+      answer,
+      conditions: hasConditions ? textOf(conditions) ?? (conditions === null ? "(none)" : "(blank)") : null,
+    }
+  );
+  return [
+    ...termRows("Pinned", shown(check.pinned)),
+    ...termRows("Now", shown(check.current), "bold"),
+    ...origin,
+  ];
+}
+
+export function nextStep(check: PinCheck): string | undefined {
+  switch (check.state) {
+    case "changed":
+      return `Read the new answer. Only if the work should still go ahead, renew the pins and commit them:\n${REFRESH_EXAMPLE}`;
+    case "hold":
+      return "Ask the decision's owner. Wait for the hold to lift, or remove the pin if the work no longer depends on it.";
+    case "error":
+      return check.error.hint;
+  }
+}
+
+/** The last word on pins that do not all stand. It names one cause, for a log that shows stderr alone. */
+export function conclusion(checks: PinCheck[]): string {
+  const amounts = [["changed", "changed"], ["hold", "on hold"], ["error", "not checked"]].flatMap(
+    ([state, words]) => {
+      const amount = checks.filter((check) => check.state === state).length;
+      return amount > 0 ? [`${amount} ${words}`] : [];
+    },
+  );
+  const failure = checks.find((check) => check.state === "error")?.error;
+  const cause = failure ? `Error: ${oneLine(failure.message)}\n${oneLine(failure.hint)}\n` : "";
+  return `${cause}Do not proceed: of ${count(checks.length, "pin")}, ${amounts.join(", ")}\n`;
+}

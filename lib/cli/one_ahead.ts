@@ -1,0 +1,10 @@
+/** Asks for the next item while the caller handles this one, and for no more than that. */
+export async function* oneAhead<T>(items: AsyncIterator<T>): AsyncGenerator<T> {
+  for (let item = await items.next(); !item.done;) {
+    const next = items.next();
+    // A failure waits its turn, behind the item before it. If the caller leaves first, nobody needs it.
+    next.catch(() => {});
+    yield item.value;
+    item = await next;
+  }
+}
