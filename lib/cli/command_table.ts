@@ -132,4 +132,26 @@ export const COMMANDS: Record<string, Command> = {
     examples: ["", "--demo"],
     load: () => import("./commands/mcp.ts"),
   },
+  doctor: {
+    summary: "Check the set-up, and say how to mend it",
+    details: "It checks the address, the token's form, the connection, the token's organization and scope, " +
+      "and the endpoint's tools, and shows the permissions in force. It exits 1 if any check fails.",
+    flags: {},
+    examples: [""],
+    load: () => import("./commands/doctor.ts"),
+  },
+  completions: {
+    summary: "Print a completion script for a shell",
+    details: "Save the script where the shell looks for completions. For zsh that is a folder in fpath.",
+    flags: {
+      shell: { type: "string", required: true, choices: ["bash", "zsh", "fish"], description: "The shell." },
+    },
+    operand: "shell",
+    examples: [
+      "bash > ~/.local/share/bash-completion/completions/decisionscope",
+      "zsh > ~/.zfunc/_decisionscope",
+      "fish > ~/.config/fish/completions/decisionscope.fish",
+    ],
+    load: () => import("./commands/completions.ts"),
+  },
 };

@@ -2,11 +2,12 @@
 import type { Addition } from "../feed/log_position.ts";
 import { fieldsOf, textOf } from "../record/fields.ts";
 import { REVERSED_STATUSES } from "../record/statuses.ts";
-import { oneLine } from "../record/text.ts";
+import { escapeControls, oneLine } from "../record/text.ts";
 import type { Change } from "../record/types.ts";
 import { ownerOf } from "./facts.ts";
 import type { Output } from "./io.ts";
 import { Layout } from "./layout.ts";
+import { shellQuote } from "./shell_quote.ts";
 
 /** Each page ends with its cursor, so that it is on the screen wherever Ctrl-C falls. */
 export function feedRows(terminal: Output, since: string | undefined): (addition: Addition) => string {
@@ -17,7 +18,7 @@ export function feedRows(terminal: Output, since: string | undefined): (addition
     const rows = changes.map((change) => row(change, layout)).join("");
     return cursor === undefined
       ? rows
-      : `${rows}${layout.paint(`Go on with --since ${shellWord(cursor)}`, "dim")}\n`;
+      : `${rows}${layout.paint(`Go on with --since ${shellQuote(escapeControls(cursor))}`, "dim")}\n`;
   };
 }
 
@@ -29,9 +30,4 @@ function row(change: Change, layout: Layout): string {
     lead: `${time}  ${status.padEnd(11)}  `,
     leadStyle: REVERSED_STATUSES.includes(change.status) ? "red" : "dim",
   });
-}
-
-/** People paste the line into a shell, and a cursor is the endpoint's text. */
-function shellWord(text: string): string {
-  return /^\w[\w.:=+/-]*$/.test(text) ? text : `'${oneLine(text).replaceAll("'", `'\\''`)}'`;
 }

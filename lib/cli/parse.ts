@@ -5,7 +5,7 @@ import { checkValue, fromText, type Parameter, type Parameters } from "../record
 import { quote } from "../record/text.ts";
 import { type Command, COMMANDS, GLOBAL_FLAGS, VERSION_FLAG } from "./command_table.ts";
 import { nearest } from "./nearest.ts";
-import { type Flag, tokenize } from "./tokens.ts";
+import { type Flag, splitArguments } from "./split_arguments.ts";
 
 export interface Globals {
   timeout?: number;
@@ -27,7 +27,7 @@ export async function parse(argv: string[]): Promise<Parsed> {
     VERSION_FLAG,
     ...Object.values(COMMANDS).map((c) => c.flags),
   );
-  const { flags, words: [name, ...operands] } = await tokenize(argv, everyFlag);
+  const { flags, words: [name, ...operands] } = await splitArguments(argv, everyFlag);
   const command = name !== undefined && Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
 
   // An unknown flag comes first: its value would be taken for the command.
@@ -68,12 +68,12 @@ function valuesOf(flags: Flag[], { known, name }: { known: Parameters; name?: st
   return values;
 }
 
-function valueOf({ typed, value, isInline }: Flag, parameter: Parameter): unknown {
+function valueOf({ typed, value }: Flag, parameter: Parameter): unknown {
   if (parameter.type === "boolean") {
     if (value === undefined) return true;
     throw invalidArgument(`${typed} takes no value`, `Give ${typed} alone, or leave it out`);
   }
-  if (value === undefined || (!isInline && /^-[^\d.]/.test(value))) {
+  if (value === undefined) {
     const hint = `${parameter.description} Write a value that starts with a dash as ${typed}=VALUE`;
     throw invalidArgument(`${typed} needs a value`, hint);
   }

@@ -1,0 +1,106 @@
+import { HOSTED_URL, resolveAddress } from "../../endpoint/address.ts";
+import { redactorFor } from "../../endpoint/redact.ts";
+import { TOKEN_VARIABLE } from "../../endpoint/runtime.ts";
+import { resolveToken } from "../../endpoint/token.ts";
+import { asFailure, type DecisionscopeError, type ErrorCode } from "../../record/error.ts";
+import { excerpt, oneLine } from "../../record/text.ts";
+import { READ_SCOPE, TOOL_NAMES } from "../../record/tools.ts";
+import type { Identity } from "../../record/types.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { Layout, type Style } from "../layout.ts";
+import { permissionsInForce } from "../permissions.ts";
+
+type State = "ok" | "FAIL" | "skip" | "info";
+type Finding = [State, text: string];
+type Attempt<T> = { value: T; error?: undefined; ms: number } | {
+  value?: undefined;
+  error: DecisionscopeError;
+  ms: number;
+};
+
+const STYLES: Record<State, Style> = { ok: "green", FAIL: "red", skip: "dim", info: "dim" };
+const SKIPPED: Finding = ["skip", "Not checked, because of a failure above"];
+const TOKEN_REFUSED: unknown[] = ["unauthorized", "forbidden"] satisfies ErrorCode[];
+/** Failures that show that an MCP endpoint is there. */
+const ANSWERED: unknown[] = [...TOKEN_REFUSED, "tool_error", "protocol_error", "record_unavailable"];
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { io, options } = invocation;
+  const address = await attempt(() => resolveAddress(options));
+  const token = await attempt(() => resolveToken(options.token));
+  const findings: Record<string, Finding> = {
+    address: address.error ? failed(address.error) : ["ok", describeAddress(address.value, token.value)],
+    token: token.error ? failed(token.error) : ["ok", "Well formed"],
+    connection: SKIPPED,
+    organization: SKIPPED,
+    scope: SKIPPED,
+    tools: SKIPPED,
+    ...(address.value && token.value && await examineEndpoint(invocation)),
+    permissions: ["info", permissionsInForce(address.value)],
+  };
+
+  const layout = new Layout(io.stdout);
+  const lines = Object.entries(findings).map(([check, [state, text]]) =>
+    layout.heading(text, { lead: `${state.padEnd(6)}${check.padEnd(14)}`, leadStyle: STYLES[state] })
+  );
+  await io.stdout.write(lines.join(""));
+  return Object.values(findings).some(([state]) => state === "FAIL") ? EXIT.failed : EXIT.ok;
+}
+
+async function examineEndpoint({ client, endpoint }: Invocation): Promise<Record<string, Finding>> {
+  const identity = await attempt(() => client().whoami());
+  const { error } = identity;
+  if (error && !ANSWERED.includes(error.code)) return { connection: failed(error) };
+  if (error && TOKEN_REFUSED.includes(error.code)) {
+    const check = error.code === "forbidden" ? "scope" : "organization";
+    return { connection: ["ok", `Reached in ${Math.round(identity.ms)} ms`], [check]: failed(error) };
+  }
+
+  const tools = await attempt(() => endpoint().listTools());
+  const { version, sessionId } = endpoint().dialect;
+  // The first call also pays for connecting and negotiating.
+  const roundTripMs = Math.round(Math.min(identity.ms, tools.ms));
+  return {
+    connection: [
+      "ok",
+      `MCP ${excerpt(version)}, ${sessionId ? "with a" : "no"} session, round trip ${roundTripMs} ms`,
+    ],
+    ...(error ? { organization: failed(error) } : judgeIdentity(identity.value)),
+    tools: tools.error ? failed(tools.error) : judgeTools(tools.value),
+  };
+}
+
+function judgeIdentity({ org_id, scopes }: Identity): Record<string, Finding> {
+  const has = excerpt(scopes.join(", ")) || "no scope";
+  return {
+    organization: ["ok", excerpt(org_id)],
+    scope: scopes.includes(READ_SCOPE)
+      ? ["ok", has]
+      : ["FAIL", `The token has ${has}. Set ${TOKEN_VARIABLE} to one with the scope ${READ_SCOPE}`],
+  };
+}
+
+function judgeTools(listed: unknown[]): Finding {
+  const missing = TOOL_NAMES.filter((name) => !listed.includes(name));
+  if (missing.length === 0) return ["ok", TOOL_NAMES.join(", ")];
+  return ["FAIL", `The endpoint does not list ${missing.join(", ")}. Ask whoever runs it to upgrade it`];
+}
+
+function describeAddress(url: URL, token: string | undefined): string {
+  if (url.href === HOSTED_URL) return `${HOSTED_URL} (the hosted service)`;
+  // With no token to search for, the path might give one away.
+  return token ? redactorFor(token)(url.origin + url.pathname) : url.origin;
+}
+
+function failed({ message, hint }: DecisionscopeError): Finding {
+  return ["FAIL", `${oneLine(message)}. ${hint}`];
+}
+
+async function attempt<T>(work: () => T | Promise<T>): Promise<Attempt<T>> {
+  const began = performance.now();
+  try {
+    return { value: await work(), ms: performance.now() - began };
+  } catch (error) {
+    return { error: asFailure(error), ms: performance.now() - began };
+  }
+}

@@ -1,0 +1,26 @@
+import { shellQuote } from "../shell_quote.ts";
+import { aloneFlags, commands, type FlagWord, globalFlags } from "./vocabulary.ts";
+
+export function fish(): string {
+  const noCommand = `-n 'not __fish_seen_subcommand_from ${commands.map(({ name }) => name).join(" ")}'`;
+  const rules = [
+    "-f",
+    ...globalFlags.map(ruleOf),
+    ...aloneFlags.map((flag) => `${noCommand} ${ruleOf(flag)}`),
+    ...commands.flatMap(({ name, summary, flags, operandChoices }) => {
+      const inCommand = `-n '__fish_seen_subcommand_from ${name}'`;
+      return [
+        `${noCommand} -a ${name} -d ${shellQuote(summary)}`,
+        ...flags.map((flag) => `${inCommand} ${ruleOf(flag)}`),
+        ...operandChoices.map((choice) => `${inCommand} -a ${choice}`),
+      ];
+    }),
+  ];
+  return rules.map((rule) => `complete -c decisionscope ${rule}\n`).join("");
+}
+
+function ruleOf({ name, summary, takesValue, isList, choices }: FlagWord): string {
+  const words = choices.join(" ");
+  const values = isList ? `(__fish_append , ${words})` : words;
+  return `-l ${name} -d ${shellQuote(summary)}${takesValue ? ` -x -a ${shellQuote(values)}` : ""}`;
+}

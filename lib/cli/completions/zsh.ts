@@ -1,0 +1,32 @@
+import { shellQuote } from "../shell_quote.ts";
+import { aloneFlags, commands, type FlagWord, globalFlags } from "./vocabulary.ts";
+
+export function zsh(): string {
+  const commandCases = commands.map(({ name, flags, operandChoices }) => {
+    const operand = shellQuote(`*: :${operandChoices.length > 0 ? `(${operandChoices.join(" ")})` : " "}`);
+    return `    ${name}) _arguments -S $globals ${[...flags.map(specOf), operand].join(" ")} ;;`;
+  });
+  return `#compdef decisionscope
+_decisionscope() {
+  local context state state_descr line
+  local -A opt_args
+  local -a globals=(${globalFlags.map(specOf).join(" ")})
+  local -a subcommands=(${commands.map(({ name, summary }) => shellQuote(`${name}:${summary}`)).join(" ")})
+  _arguments $globals ${aloneFlags.map(specOf).join(" ")} '1: :->command' '*:: :->rest' && return
+  [[ $state == command ]] && { _describe command subcommands; return }
+  case $words[1] in
+${commandCases.join("\n")}
+  esac
+}
+# Loaded from fpath, this file is the function's body; sourced, it registers the function.
+if [[ $funcstack[1] == _decisionscope ]]; then _decisionscope "$@"; else compdef _decisionscope decisionscope; fi
+`;
+}
+
+function specOf({ name, summary, takesValue, isList, choices }: FlagWord): string {
+  const described = `[${summary.replace(/[[\]:\\]/g, "\\$&")}]`;
+  if (!takesValue) return shellQuote(`--${name}${described}`);
+  const words = choices.join(" ");
+  const action = isList ? `_values -s , ${name} ${words}` : words ? `(${words})` : " ";
+  return shellQuote(`--${name}=${described}:${name}:${action}`);
+}

@@ -1,0 +1,22 @@
+import { hostAndPort } from "../endpoint/address.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../endpoint/runtime.ts";
+
+/** What Deno says this process may do. It cannot list grants, so this asks about each that matters. */
+export function permissionsInForce(url: URL | undefined): string {
+  const asked: [string, Deno.PermissionDescriptor][] = [
+    ["net to any host", { name: "net" }],
+    ["any variable", { name: "env" }],
+    ...[TOKEN_VARIABLE, URL_VARIABLE].map((
+      variable,
+    ): typeof asked[0] => [variable, { name: "env", variable }]),
+    ...(["read", "write", "run", "ffi", "sys"] as const).map((name): typeof asked[0] => [name, { name }]),
+  ];
+  if (url) asked.unshift([`net to ${hostAndPort(url)}`, { name: "net", host: hostAndPort(url) }]);
+
+  const isGranted = ([, descriptor]: typeof asked[0]) =>
+    Deno.permissions.querySync(descriptor).state === "granted";
+  const names = (entries: typeof asked) => entries.map(([name]) => name).join(", ") || "nothing";
+  return `Granted: ${names(asked.filter(isGranted))}. Not granted: ${
+    names(asked.filter((entry) => !isGranted(entry)))
+  }`;
+}

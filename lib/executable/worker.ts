@@ -1,0 +1,5 @@
+/** The program inside the executable. It posts its exit code: `Deno.exit` in a worker would lose it. */
+import { processIo } from "../cli/io.ts";
+import { main } from "../cli/main.ts";
+
+(self as unknown as Worker).postMessage(await main(Deno.args, processIo()));

@@ -1,0 +1,37 @@
+/** What the scripts share: where the project is, and how to run another program. */
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+export interface RunOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+  /** Start from an empty environment. */
+  clearEnv?: boolean;
+}
+
+/** Runs a program to its end and returns its stdout. One that is missing or fails is an error. */
+export async function run([program, ...args]: string[], options: RunOptions = {}): Promise<string> {
+  let output;
+  try {
+    output = await new Deno.Command(program, { args, ...options }).output();
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+    throw new Error(`${program} is needed, and is not installed or not on the PATH`);
+  }
+  const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
+  if (!output.success) {
+    throw new Error(`${[program, ...args].join(" ")} exited ${output.code}\n${stdout}${stderr}`);
+  }
+  return stdout;
+}
+
+/** Runs a script's work, and turns a failure into its message and exit code 1. */
+export async function runScript(work: () => Promise<unknown>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    console.error(`Error: ${(error as Error).message}`);
+    Deno.exit(1);
+  }
+}

@@ -1,0 +1,30 @@
+/** Deno's six targets, and what each one's files are called. */
+export const TARGETS = [
+  "x86_64-unknown-linux-gnu",
+  "aarch64-unknown-linux-gnu",
+  "x86_64-apple-darwin",
+  "aarch64-apple-darwin",
+  "x86_64-pc-windows-msvc",
+  "aarch64-pc-windows-msvc",
+];
+
+export function checkTarget(target: string): string {
+  if (TARGETS.includes(target)) return target;
+  throw new Error(`Unknown target ${JSON.stringify(target)}. The targets are ${TARGETS.join(", ")}`);
+}
+
+export function isWindows(target: string): boolean {
+  return target.includes("windows");
+}
+
+/** The name that users run it by. */
+export function installedName(target: string): string {
+  return isWindows(target) ? "decisionscope.exe" : "decisionscope";
+}
+
+/** Its name in `dist/`. Without a target it is for this machine. */
+export function builtName(target?: string): string {
+  return target
+    ? installedName(target).replace("decisionscope", `$&-${target}`)
+    : installedName(Deno.build.target);
+}
