@@ -1,4 +1,5 @@
 /** What the scripts share: where the project is, and how to run another program. */
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -35,3 +36,13 @@ export async function runScript(work: () => Promise<unknown>): Promise<void> {
     Deno.exit(1);
   }
 }
+
+/** The command line from source, with the narrowest permissions that reach a loopback endpoint. */
+export const FROM_SOURCE = [
+  Deno.execPath(),
+  "run",
+  "--no-prompt",
+  "--allow-net=127.0.0.1",
+  "--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL",
+  join(ROOT, "cli.ts"),
+];
