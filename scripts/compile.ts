@@ -12,6 +12,8 @@ export const LAUNCHER_FLAGS = [
   "--allow-net",
   `--allow-env=${TOKEN_VARIABLE},${URL_VARIABLE}`,
   "--unstable-worker-options",
+  // Starting a worker otherwise fills the young heap several times over, and each collection delays it.
+  "--v8-flags=--min-semi-space-size=4",
 ];
 
 /** Writes `launcher.js`, `worker.js` and its chunks to `folder`, which it empties first. */

@@ -1,30 +1,30 @@
 /** Reads a response's body, as JSON or as an event stream, within the size limit. */
-import { createParser } from "eventsource-parser";
 import { DecisionscopeError } from "../record/error.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../record/limits.ts";
+import { startTimer } from "./runtime.ts";
 
-/** The body as text, piece by piece. */
+let eventParser: Promise<typeof import("eventsource-parser")> | undefined;
+
 export class BodyReader {
-  readonly #reader?: ReadableStreamDefaultReader<Uint8Array>;
-  readonly #decoder = new TextDecoder();
+  readonly #response: Response;
+  #stream?: { reader?: ReadableStreamDefaultReader<Uint8Array>; decoder: InstanceType<typeof TextDecoder> };
+  #isReadWhole = false;
   #bytes = 0;
 
   constructor(response: Response) {
-    this.#reader = response.body?.getReader();
+    this.#response = response;
   }
 
-  /** The next piece, or undefined at the end. */
-  async #read(): Promise<string | undefined> {
-    const chunk = (await this.#reader?.read())?.value;
-    if (!chunk) return undefined;
-    this.#bytes += chunk.length;
-    if (this.#bytes <= MAX_MESSAGE_BYTES) return this.#decoder.decode(chunk, { stream: true });
-    throw new DecisionscopeError("too_large", `The reply is larger than the limit of ${MAX_MESSAGE_SIZE}`, {
-      hint: "Ask for less, such as with a smaller --limit, or tell whoever runs the endpoint",
-    });
-  }
-
+  /** What is left of the body. */
   async text(): Promise<string> {
+    const { headers } = this.#response;
+    const length = headers.has("content-encoding") ? 0 : Number(headers.get("content-length"));
+    if (length > 0 && !this.#stream) {
+      // With the size known, the runtime reads it in one step, which costs far less than a stream.
+      this.#count(length);
+      this.#isReadWhole = true;
+      return await this.#response.text();
+    }
     let text = "";
     for (let piece; (piece = await this.#read()) !== undefined;) text += piece;
     return text;
@@ -32,6 +32,7 @@ export class BodyReader {
 
   /** The data of each message event, as it arrives. */
   async *events(): AsyncGenerator<string> {
+    const { createParser } = await (eventParser ??= import("eventsource-parser"));
     const arrived: string[] = [];
     const parser = createParser({
       onEvent: ({ event = "message", data }) => event === "message" && arrived.push(data),
@@ -43,14 +44,38 @@ export class BodyReader {
   }
 
   /** The rest of the text if it ends in time. A part would be no use: it might end in half a token. */
-  async textWithin(ms: number): Promise<string | undefined> {
-    let timer;
-    const late = new Promise<undefined>((resolve) => timer = setTimeout(() => resolve(undefined), ms));
-    const text = await Promise.race([this.text().catch(() => undefined), late]);
-    clearTimeout(timer);
-    return text;
+  textWithin(ms: number): Promise<string | undefined> {
+    // As a stream, which can be cancelled when the time is up.
+    this.#openStream();
+    return new Promise((resolve) => {
+      const stopTimer = startTimer(ms, () => resolve(undefined));
+      this.text().catch(() => undefined).then(resolve).finally(stopTimer);
+    });
   }
 
   /** Stops reading. A body that had not ended takes its HTTP/1.1 connection with it. */
-  readonly cancel = (): void => void this.#reader?.cancel().catch(() => {});
+  readonly cancel = (): void => {
+    if (!this.#isReadWhole) this.#openStream().reader?.cancel().catch(() => {});
+  };
+
+  #openStream() {
+    return this.#stream ??= { reader: this.#response.body?.getReader(), decoder: new TextDecoder() };
+  }
+
+  /** The next piece, or undefined at the end. */
+  async #read(): Promise<string | undefined> {
+    const { reader, decoder } = this.#openStream();
+    const chunk = (await reader?.read())?.value;
+    if (!chunk) return undefined;
+    this.#count(chunk.length);
+    return decoder.decode(chunk, { stream: true });
+  }
+
+  #count(bytes: number): void {
+    this.#bytes += bytes;
+    if (this.#bytes <= MAX_MESSAGE_BYTES) return;
+    throw new DecisionscopeError("too_large", `The reply is larger than the limit of ${MAX_MESSAGE_SIZE}`, {
+      hint: "Ask for less, such as with a smaller --limit, or tell whoever runs the endpoint",
+    });
+  }
 }

@@ -1,5 +1,6 @@
 /** Bounds every wait: by time, by the caller's signal, and by the closing of the client. */
 import { DecisionscopeError } from "../record/error.ts";
+import { startTimer } from "./runtime.ts";
 
 export interface Deadline {
   /** Its reason is the error to throw. */
@@ -49,15 +50,15 @@ export class Deadlines {
     if (signal?.aborted) throw aborted(signal);
     const controller = new AbortController();
     const cancel = () => controller.abort(aborted(signal!));
-    const timer = setTimeout(() => controller.abort(this.#timedOut(timeoutMs)), timeoutMs);
-    const end = performance.now() + timeoutMs;
+    const stopTimer = startTimer(timeoutMs, () => controller.abort(this.#timedOut(timeoutMs)));
+    const end = Date.now() + timeoutMs;
     signal?.addEventListener("abort", cancel);
     this.#running.add(controller);
     try {
-      const deadline = { signal: controller.signal, remainingMs: () => end - performance.now() };
+      const deadline = { signal: controller.signal, remainingMs: () => end - Date.now() };
       return await untilAborted(work(deadline), controller.signal);
     } finally {
-      clearTimeout(timer);
+      stopTimer();
       signal?.removeEventListener("abort", cancel);
       this.#running.delete(controller);
     }

@@ -1,12 +1,13 @@
 /** Finds the form of MCP that the endpoint takes, by the way it refuses a call, and remembers it. */
 import { DecisionscopeError, invalidReply } from "../record/error.ts";
-import { type Fields, fieldsOf, isFields } from "../record/fields.ts";
+import { type Fields, isFields } from "../record/fields.ts";
 import { PRODUCT } from "../record/product.ts";
 import { HANDSHAKE_VERSION, META, MODERN_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { quote } from "../record/text.ts";
 import { untilAborted } from "./deadline.ts";
 import { exchange, type Outcome, type Wire } from "./exchange.ts";
 import { rpcFailure } from "./failures.ts";
+import { startTimer } from "./runtime.ts";
 import { isHeaderWord } from "./token.ts";
 
 const END_SESSION_MS = 1000;
@@ -72,10 +73,10 @@ export class Negotiator {
     if (dialect.sessionId === undefined) return;
     this.#dialect = { version: HANDSHAKE_VERSION };
     const limit = new AbortController();
-    const timer = setTimeout(() => limit.abort(), END_SESSION_MS);
+    const stopTimer = startTimer(END_SESSION_MS, () => limit.abort());
     const { signal } = limit;
     await untilAborted(exchange(this.#wire, { headers: headersOf(dialect), signal }), signal).catch(() => {});
-    clearTimeout(timer);
+    stopTimer();
   }
 
   async #shakeHands(signal: AbortSignal): Promise<void> {
@@ -140,7 +141,7 @@ function resultOf(outcome: Outcome): Fields {
   if (outcome.refusal) throw outcome.refusal;
   const { result, error } = outcome.reply;
   if (error !== undefined && error !== null) {
-    throw rpcFailure(isFields(error) ? fieldsOf(error) : { message: error });
+    throw rpcFailure(isFields(error) ? error : { message: error });
   }
   if (!isFields(result)) throw invalidReply(`The reply's result must be an object, got ${quote(result)}`);
   if (result.resultType !== undefined && result.resultType !== "complete") {

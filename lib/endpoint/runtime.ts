@@ -1,4 +1,4 @@
-/** All that the library needs from Deno or Node in particular: the environment, and the connection pool. */
+/** All that the library needs from Deno or Node in particular: the environment, timers and connections. */
 import { DecisionscopeError } from "../record/error.ts";
 
 export const TOKEN_VARIABLE = "RITHMO_MCP_TOKEN";
@@ -30,6 +30,23 @@ export function readVariable(name: string): string | undefined {
 
 export function isPermissionError(error: unknown): boolean {
   return error instanceof Error && error.name === "NotCapable";
+}
+
+/**
+ * Deno's first `setTimeout` loads Node's timers, which takes a tenth of a whole command's time. A timeout signal
+ * loads nothing, but stays in memory until it fires, so it serves only the few timers that one command needs.
+ */
+let signalTimersLeft = runtime.Deno ? 4 : 0;
+
+/** Returns the function that stops it. */
+export function startTimer(ms: number, onTime: () => void): () => void {
+  if (signalTimersLeft-- > 0) {
+    const signal = AbortSignal.timeout(Math.ceil(ms));
+    signal.addEventListener("abort", onTime);
+    return () => signal.removeEventListener("abort", onTime);
+  }
+  const timer = setTimeout(onTime, ms);
+  return () => clearTimeout(timer);
 }
 
 /** Connections of one client. With `direct` they go to that address, past any proxy in the environment. */

@@ -1,23 +1,24 @@
 /** Checks the fields that the program relies on, and no others. */
-import * as z from "zod/mini";
+// Of zod's entry points this one loads fastest: the others bring in every locale.
+import { z } from "zod/v3";
 import { invalidReply } from "./error.ts";
 import { fieldsOf } from "./fields.ts";
 import { quote } from "./text.ts";
 import type { ToolName } from "./tools.ts";
 
 const anyResult = z.object({ result: z.string() });
-const queryResults = new Map<unknown, z.ZodMiniType>([
-  ["found", z.object({ answer: z.nullable(z.string()) })],
-  ["found_record", z.object({ subject: z.object({ currentAnswer: z.nullish(z.string()) }) })],
+const queryResults = new Map<unknown, z.ZodTypeAny>([
+  ["found", z.object({ answer: z.string().nullable() })],
+  ["found_record", z.object({ subject: z.object({ currentAnswer: z.string().nullish() }) })],
 ]);
 const page = z.object({
   changes: z.array(z.object({ decision_id: z.string(), changed_at: z.string() })),
-  cursor: z.string().check(z.regex(/\S/)),
+  cursor: z.string().regex(/\S/),
   has_more: z.boolean(),
 });
-const identity = z.object({ org_id: z.string().check(z.regex(/\S/)), scopes: z.array(z.string()) });
+const identity = z.object({ org_id: z.string().regex(/\S/), scopes: z.array(z.string()) });
 
-const SHAPES: Record<ToolName, (payload: unknown) => z.ZodMiniType> = {
+const SHAPES: Record<ToolName, (payload: unknown) => z.ZodTypeAny> = {
   query_decision: (payload) => queryResults.get(fieldsOf(payload).result) ?? anyResult,
   list_decision_changes: () => page,
   whoami: () => identity,
@@ -27,7 +28,7 @@ const SHAPES: Record<ToolName, (payload: unknown) => z.ZodMiniType> = {
 export function checkResult(tool: ToolName, payload: unknown): void {
   const issue = SHAPES[tool](payload).safeParse(payload).error?.issues[0];
   if (!issue) return;
-  const got = issue.path.reduce((value, key) => (value as Record<PropertyKey, unknown>)?.[key], payload);
+  const got = issue.path.reduce((value, key) => (value as Record<string, unknown>)?.[key], payload);
   const field = issue.path.length ? `its field ${issue.path.join(".")}` : "it";
   const wanted = issue.code === "invalid_type" ? `of type ${issue.expected}` : "non-blank";
   throw invalidReply(

@@ -3,14 +3,14 @@ import assert from "node:assert/strict";
 import { checkLog } from "../load/check_log.ts";
 import { McpHost } from "../load/mcp_host.ts";
 import { answerTo } from "../load/payloads.ts";
-import { finish, memoryMiB, type Program } from "../load/processes.ts";
+import { finish, memoryMiB, type Program, redirected } from "../load/processes.ts";
 import { type Figures, median } from "./rounds.ts";
 
 export const QUESTION = "Are we still shipping the new onboarding flow?";
 const MCP_CALLS = 200;
 
-async function succeed(program: Program, files?: { from?: string; into?: string }) {
-  const finished = await finish(program, files);
+async function succeed(program: Program, files: { from?: string; into?: string } = {}) {
+  const finished = await finish(redirected(program, files));
   assert.equal(finished.code, 0, `${program.command.join(" ")} failed: ${finished.stderr}`);
   return finished;
 }

@@ -1,5 +1,3 @@
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { type Program, start } from "./processes.ts";
 
 export interface Reply {
@@ -8,33 +6,29 @@ export interface Reply {
 
 /** The least that an MCP host does, the same for every server that it measures. */
 export class McpHost {
-  readonly child;
+  readonly child: Deno.ChildProcess;
   /** Replies to no open request: a second reply, or one that nobody asked for. */
   strays = 0;
+  readonly #stdin: WritableStreamDefaultWriter<Uint8Array>;
   readonly #waiting = new Map<unknown, PromiseWithResolvers<Reply>>();
-  readonly #exited;
+  readonly #exited: Promise<number>;
   #lastId = 0;
 
   constructor(program: Program) {
-    this.child = start(program, ["pipe", "pipe", "ignore"]);
-    createInterface({ input: this.child.stdout! }).on("line", (line: string) => {
-      const reply = JSON.parse(line);
-      const waiting = this.#waiting.get(reply.id);
-      if (this.#waiting.delete(reply.id)) waiting!.resolve(reply);
-      else this.strays++;
-    });
-    this.#exited = once(this.child, "close").then(([code]) => {
+    this.child = start(program, { stdin: "piped", stderr: "null" });
+    this.#stdin = this.child.stdin.getWriter();
+    this.#exited = this.#readReplies().then(() => this.child.status).then(({ code }) => {
       for (const { reject } of this.#waiting.values()) {
         reject(new Error(`${program.command.join(" ")} exited ${code}`));
       }
-      return code as number | null;
+      return code;
     });
   }
 
   async initialize(): Promise<void> {
     const clientInfo = { name: "load", version: "1.0.0" };
     await this.#request("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
-    this.#send({ method: "notifications/initialized" });
+    await this.#send({ method: "notifications/initialized" });
   }
 
   ask(question: string): Promise<Reply> {
@@ -42,24 +36,37 @@ export class McpHost {
   }
 
   /** Ends the input, and gives the exit code. */
-  end(): Promise<number | null> {
-    this.child.stdin!.end();
+  async end(): Promise<number> {
+    await this.#stdin.close();
     return this.#exited;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    this.child.kill("SIGKILL");
+    await this.child[Symbol.asyncDispose]();
     await this.#exited;
+  }
+
+  async #readReplies(): Promise<void> {
+    const decoder = new TextDecoder();
+    let rest = "";
+    for await (const chunk of this.child.stdout) {
+      const lines = (rest + decoder.decode(chunk, { stream: true })).split("\n");
+      rest = lines.pop()!;
+      for (const reply of lines.map((line) => JSON.parse(line))) {
+        this.#waiting.get(reply.id)?.resolve(reply);
+        if (!this.#waiting.delete(reply.id)) this.strays++;
+      }
+    }
   }
 
   #request(method: string, params: object): Promise<Reply> {
     const waiting = Promise.withResolvers<Reply>();
     this.#waiting.set(++this.#lastId, waiting);
-    this.#send({ id: this.#lastId, method, params });
+    this.#send({ id: this.#lastId, method, params }).catch(waiting.reject);
     return waiting.promise;
   }
 
-  #send(message: object): void {
-    this.child.stdin!.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  #send(message: object): Promise<void> {
+    return this.#stdin.write(new TextEncoder().encode(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`));
   }
 }

@@ -1,7 +1,4 @@
 /** Starts the programs under measurement, and reads what they use from Linux's /proc. */
-import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
-import { once } from "node:events";
-import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../shell.ts";
 
@@ -11,7 +8,7 @@ export interface Program {
 }
 
 export interface Finished {
-  code: number | null;
+  code: number;
   stdout: string;
   stderr: string;
   ms: number;
@@ -33,38 +30,56 @@ export async function workspace(): Promise<
   return { folder, env, [Symbol.asyncDispose]: () => Deno.remove(folder, { recursive: true }) };
 }
 
-export function start({ command: [program, ...args], env }: Program, stdio: StdioOptions): ChildProcess {
-  return spawn(program, args, { env, stdio, cwd: env.HOME });
+/** Nothing that these tasks start may outlive this, so that a hang becomes a failure. */
+const LIMIT_MS = 300_000;
+
+export function start(
+  { command: [program, ...args], env }: Program,
+  streams: Deno.CommandOptions,
+): Deno.ChildProcess {
+  const options = { args, env, clearEnv: true, cwd: env.HOME, signal: AbortSignal.timeout(LIMIT_MS) };
+  return new Deno.Command(program, {
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+    ...options,
+    ...streams,
+  }).spawn();
 }
 
-/** Runs a program to its end. `from` and `into` are files for its stdin and stdout. */
-export async function finish(
-  program: Program,
-  { from, into, limitMs = 300_000 }: { from?: string; into?: string; limitMs?: number } = {},
-): Promise<Finished> {
-  const files = [from && openSync(from, "r"), into && openSync(into, "w")];
+/** The program with files for its stdin and stdout. */
+export function redirected(
+  { command, env }: Program,
+  { from, into }: { from?: string; into?: string },
+): Program {
+  if (!from && !into) return { command, env };
+  const script = `exec "$@"${from ? ` <"$FROM"` : ""}${into ? ` >"$INTO"` : ""}`;
+  return {
+    command: ["sh", "-c", script, "sh", ...command],
+    env: { ...env, FROM: from ?? "", INTO: into ?? "" },
+  };
+}
+
+/** Runs a program to its end. */
+export async function finish(program: Program): Promise<Finished> {
   const began = performance.now();
-  const child = start(program, [files[0] || "ignore", files[1] || "pipe", "pipe"]);
-  const seen = { stdout: "", stderr: "", peakMiB: 0 };
-  child.stdout?.setEncoding("utf8").on("data", (text: string) => seen.stdout += text);
-  child.stderr?.setEncoding("utf8").on("data", (text: string) => seen.stderr += text);
-  const sampler = setInterval(() => seen.peakMiB = Math.max(seen.peakMiB, memoryMiB(child, "VmHWM")), 20);
-  const limit = setTimeout(() => child.kill("SIGKILL"), limitMs);
-  const [code] = await once(child, "close");
+  const child = start(program, {});
+  let peakMiB = 0;
+  const sampler = setInterval(() => peakMiB = Math.max(peakMiB, memoryMiB(child, "VmHWM")), 20);
+  const output = await child.output();
   const ms = performance.now() - began;
   clearInterval(sampler);
-  clearTimeout(limit);
-  for (const file of files) if (file) closeSync(file);
-  return { code, ms, ...seen };
+  const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
+  return { code: output.code, stdout, stderr, ms, peakMiB };
 }
 
 /** Resident memory now (VmRSS) or at its peak (VmHWM). A process that has ended has 0. */
-export function memoryMiB({ pid }: ChildProcess, field: "VmRSS" | "VmHWM"): number {
+export function memoryMiB({ pid }: Deno.ChildProcess, field: "VmRSS" | "VmHWM"): number {
   const status = whileAlive(() => Deno.readTextFileSync(`/proc/${pid}/status`));
   return Number(status?.match(new RegExp(`${field}:\\s*(\\d+)`))?.[1] ?? 0) / 1024;
 }
 
-export function openSockets({ pid }: ChildProcess): number {
+export function openSockets({ pid }: Deno.ChildProcess): number {
   const targets = [...Deno.readDirSync(`/proc/${pid}/fd`)]
     .map(({ name }) => whileAlive(() => Deno.readLinkSync(`/proc/${pid}/fd/${name}`)));
   return targets.filter((target) => target?.startsWith("socket:")).length;
