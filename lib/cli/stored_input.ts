@@ -2,6 +2,7 @@
 import { type LogEnd, LogReader } from "../feed/log_reader.ts";
 import { type PinEntry, PinFile } from "../pins/pin_file.ts";
 import { type DecisionscopeError, invalidArgument } from "../record/error.ts";
+import { trimHeapAfter } from "./heap.ts";
 import type { Io } from "./io.ts";
 import { type Line, LINE_FAULT, readLines } from "./lines.ts";
 import { requireRedirect } from "./redirect.ts";
@@ -32,6 +33,7 @@ export async function readLog(io: Io, example: string): Promise<LogEnd & { isEnd
       reader.add(line.text, line.number);
       isEnded = line.isEnded;
     }
+    await trimHeapAfter(lines.reduce((length, { text }) => length + text.length, 0));
   }
   return { ...reader.finish(), isEnded };
 }

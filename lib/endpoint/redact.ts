@@ -7,7 +7,9 @@ export type Redact = <T>(value: T) => T;
 const SHORTEST_DISTINCT = 8;
 
 export function redactorFor(token: string): Redact {
-  const spellings = [token, encodeURIComponent(token)].map((text) => text.replace(/\W/g, "\\$&")).join("|");
+  const spellings = [...new Set([token, encodeURIComponent(token)])].map((text) =>
+    text.replace(/\W/g, "\\$&")
+  ).join("|");
   const source = token.length < SHORTEST_DISTINCT ? `(?<!\\w)(?:${spellings})(?!\\w)` : spellings;
   const [first, every] = [new RegExp(source), new RegExp(source, "g")];
 

@@ -7,6 +7,7 @@ import { DecisionscopeError, invalidArgument } from "../../record/error.ts";
 import { oneLine, quote } from "../../record/text.ts";
 import type { ChangeStatus } from "../../record/types.ts";
 import { feedRows } from "../feed_rows.ts";
+import { trimHeapAfter } from "../heap.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { oneAhead } from "../one_ahead.ts";
 import { Progress } from "../progress.ts";
@@ -45,7 +46,9 @@ export async function run(invocation: Invocation<Args>): Promise<number> {
   try {
     for await (const page of oneAhead(pagesOf(invocation, { since, signal: stop.signal }))) {
       const addition = position.advance(page);
-      if (!await io.stdout.write(format(addition))) break;
+      const text = format(addition);
+      if (!await io.stdout.write(text)) break;
+      await trimHeapAfter(text.length);
       await progress?.addPage(addition.changes.length);
     }
   } finally {
