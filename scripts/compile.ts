@@ -2,8 +2,8 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../lib/endpoint/runtime.ts";
-import { ROOT, run, runScript } from "./shell.ts";
-import { builtName, checkTarget, TARGETS } from "./targets.ts";
+import { emptyFolder, ROOT, run, runScript } from "./shell.ts";
+import { builtName, checkTarget, TARGETS } from "./release/targets.ts";
 
 /** What the launcher starts with. It narrows `net` to the endpoint before any other code runs. */
 export const LAUNCHER_FLAGS = [
@@ -12,14 +12,13 @@ export const LAUNCHER_FLAGS = [
   "--allow-net",
   `--allow-env=${TOKEN_VARIABLE},${URL_VARIABLE}`,
   "--unstable-worker-options",
-  // Starting a worker otherwise fills the young heap several times over, and each collection delays it.
-  "--v8-flags=--min-semi-space-size=4",
+  // A smaller young heap would be collected several times during start-up; a larger one would only cost memory.
+  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=8",
 ];
 
 /** Writes `launcher.js`, `worker.js` and its chunks to `folder`, which it empties first. */
 export async function bundle(folder: string): Promise<void> {
-  await Deno.mkdir(folder, { recursive: true });
-  await Deno.remove(folder, { recursive: true });
+  await emptyFolder(folder);
   const denoBundle = (...args: string[]) =>
     run([Deno.execPath(), "bundle", "--minify", ...args], { cwd: ROOT });
   await denoBundle("--code-splitting", "--outdir", folder, "lib/executable/worker.ts");

@@ -1,4 +1,5 @@
 /** What the scripts share: where the project is, and how to run another program. */
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -25,6 +26,12 @@ export async function run([program, ...args]: string[], options: RunOptions = {}
     throw new Error(`${[program, ...args].join(" ")} exited ${output.code}\n${stdout}${stderr}`);
   }
   return stdout;
+}
+
+export async function emptyFolder(path: string): Promise<string> {
+  await rm(path, { recursive: true, force: true });
+  await Deno.mkdir(path, { recursive: true });
+  return path;
 }
 
 /** Runs a script's work, and turns a failure into its message and exit code 1. */

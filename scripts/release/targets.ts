@@ -28,3 +28,7 @@ export function builtName(target?: string): string {
     ? installedName(target).replace("decisionscope", `$&-${target}`)
     : installedName(Deno.build.target);
 }
+
+export function archiveName(target: string): string {
+  return `decisionscope-${target}.${isWindows(target) ? "zip" : "tar.gz"}`;
+}

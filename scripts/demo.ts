@@ -1,0 +1,20 @@
+/** `deno task demo`: a short tour on the sample decisions. It needs no permission at all. */
+import { processIo } from "../lib/cli/io.ts";
+import { Layout } from "../lib/cli/layout.ts";
+import { sleep } from "../lib/endpoint/deadline.ts";
+import { story } from "./story.ts";
+
+const READING_TIME_MS = 2500;
+
+const { stdout } = processIo();
+const layout = new Layout(stdout);
+await stdout.write("A tour of decisionscope on sample decisions, with no token and no network.\n");
+const look = { columns: stdout.columns(), hasColour: stdout.hasColour };
+for await (const { caption, command, screen, code } of story(look)) {
+  const ending = layout.paint(`exit code ${code}`, code === 0 ? "green" : "red");
+  await stdout.write(
+    `\n${layout.paint(`# ${caption}`, "cyan")}\n$ ${layout.paint(command, "bold")}\n${screen}${ending}\n`,
+  );
+  if (stdout.isTerminal) await sleep(READING_TIME_MS);
+}
+await stdout.write(`\nAsk your own: deno run cli.ts --demo ask "Are we shipping offline mode?"\n`);

@@ -1,0 +1,66 @@
+/**
+ * `deno task package --repository ADDRESS [--target T]… [--dist FOLDER]`: turns the compiled executables into
+ * `release/` in that folder: an archive and an MCPB bundle for each, `server.json` and `SHA256SUMS`.
+ */
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { emptyFolder, ROOT, run, runScript } from "../shell.ts";
+import { packBundle } from "./mcpb.ts";
+import { repositoryAt, serverJson } from "./server_json.ts";
+import { archiveName, builtName, checkTarget, installedName, isWindows, TARGETS } from "./targets.ts";
+
+async function packTarget(
+  target: string,
+  { dist, release }: { dist: string; release: string },
+): Promise<void> {
+  const staging = await Deno.makeTempDir();
+  try {
+    const program = installedName(target);
+    await Deno.copyFile(join(dist, builtName(target)), join(staging, program));
+    await Deno.chmod(join(staging, program), 0o755);
+    await Deno.copyFile(join(ROOT, "LICENSE"), join(staging, "LICENSE"));
+    const archiver = isWindows(target) ? ["zip", "-q"] : ["tar", "-czf"];
+    await run([...archiver, join(release, archiveName(target)), program, "LICENSE"], { cwd: staging });
+    await packBundle(staging, { target, output: join(release, `decisionscope-${target}.mcpb`) });
+  } finally {
+    await Deno.remove(staging, { recursive: true });
+  }
+}
+
+function checksumsIn(folder: string): { name: string; sha256: string }[] {
+  return [...Deno.readDirSync(folder)].map(({ name }) => name).sort()
+    .map((name) => ({
+      name,
+      sha256: createHash("sha256").update(Deno.readFileSync(join(folder, name))).digest("hex"),
+    }));
+}
+
+await runScript(async () => {
+  const { values } = parseArgs({
+    options: {
+      repository: { type: "string" },
+      target: { type: "string", multiple: true },
+      dist: { type: "string" },
+    },
+  });
+  const repository = repositoryAt(values.repository);
+  const dist = resolve(values.dist ?? join(ROOT, "dist"));
+  const targets = values.target?.map(checkTarget) ?? TARGETS;
+  const missing = targets.find((target) => !existsSync(join(dist, builtName(target))));
+  if (missing) {
+    throw new Error(`${builtName(missing)} is not in ${dist}. Run deno task compile --target ${missing}`);
+  }
+
+  const release = await emptyFolder(join(dist, "release"));
+  for (const target of targets) await packTarget(target, { dist, release });
+  const bundles = checksumsIn(release).filter(({ name }) => name.endsWith(".mcpb"));
+  await Deno.writeTextFile(
+    join(release, "server.json"),
+    `${JSON.stringify(serverJson(repository, bundles), null, 2)}\n`,
+  );
+  const sums = checksumsIn(release).map(({ name, sha256 }) => `${sha256}  ${name}\n`).join("");
+  await Deno.writeTextFile(join(release, "SHA256SUMS"), sums);
+  console.log(sums.trimEnd());
+});

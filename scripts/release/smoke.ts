@@ -1,0 +1,45 @@
+/** `smoke.ts FOLDER TARGET` unpacks that target's archive, and tries it against a record on loopback. */
+import assert from "node:assert/strict";
+import { join, resolve } from "node:path";
+import { PRODUCT } from "../../lib/record/product.ts";
+import { createTestRecord } from "../../lib/testing/mod.ts";
+import { McpHost } from "../load/mcp_host.ts";
+import { run, runScript } from "../shell.ts";
+import { archiveName, checkTarget, installedName, isWindows } from "./targets.ts";
+
+async function smokeTest(executable: string): Promise<void> {
+  const record = createTestRecord();
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, record.fetch);
+  const env = {
+    RITHMO_MCP_URL: `http://127.0.0.1:${server.addr.port}/api/mcp`,
+    RITHMO_MCP_TOKEN: record.token,
+  };
+  const question = "Are we shipping dark mode?";
+
+  assert.equal(await run([executable, "--version"]), `${PRODUCT.version}\n`);
+  assert.match(await run([executable, "ask", question], { env }), /^Ship dark mode/);
+  assert.match(await run([executable, "doctor"], { env }), /Not granted: net to any host/);
+  await assert.rejects(run([executable, "ask", "Zebra?"], { env }), /exited 3/);
+  await assert.rejects(run([executable, "nonsense"], { env }), /exited 2/);
+
+  // Windows cannot open a socket without its SystemRoot.
+  const withSystem = { ...env, SystemRoot: Deno.env.get("SystemRoot") ?? "" };
+  await using host = new McpHost({ command: [executable, "mcp"], env: withSystem });
+  await host.initialize();
+  assert.match((await host.ask(question)).result?.structuredContent?.answer ?? "", /^Ship dark mode/);
+  assert.equal(await host.end(), 0);
+}
+
+await runScript(async () => {
+  const target = checkTarget(Deno.args[1]);
+  const folder = await Deno.makeTempDir();
+  // Windows' own tar reads a zip; the one that comes with Git, which may be first on the PATH, does not.
+  const tar = isWindows(target) ? join(Deno.env.get("SystemRoot") ?? "", "System32", "tar.exe") : "tar";
+  try {
+    await run([tar, "-xf", resolve(Deno.args[0], archiveName(target))], { cwd: folder });
+    await smokeTest(join(folder, installedName(target)));
+  } finally {
+    await Deno.remove(folder, { recursive: true });
+  }
+  console.log(`${target} passed`);
+});
