@@ -88,9 +88,12 @@ function addOperand(
     command: Command;
   },
 ): void {
-  const example = `decisionscope ${name} ${examples[0]}`;
+  const example = `decisionscope ${name} ${examples[0]}`.trim();
   if (operands.length > 0 && (!operand || operand in values)) {
-    throw invalidArgument(`${name} does not take the argument ${quote(operands[0])}`, seeHelp(name));
+    throw invalidArgument(
+      `${name} does not take the argument ${quote(operands[0])}`,
+      `For example: ${example}`,
+    );
   }
   if (!operand || operand in values) return;
   if (operands.length > 1) {

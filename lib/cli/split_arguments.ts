@@ -27,10 +27,10 @@ export async function splitArguments(
   const { values, positionals } = parseArgs({ args, options, strict: false });
   const spelled = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
 
-  // A word such as "-help" or "- ship it?" is one unknown flag, not a row of letters with -h among them.
-  const strays = spelled.filter((arg) => /^-[^-\d.]./s.test(arg)).map((arg) => arg.split("=")[0]);
+  // parseArgs reads "-help" or "- ship it?" as a row of letters with -h among them, and drops --__proto__.
+  const strays = spelled.filter((arg) => /^-[^-\d.].|^--__proto__/s.test(arg)).map(withoutValue);
   const flags = Object.entries(values).flatMap(([name, given]) => {
-    const typed = spelled.some((arg) => arg.split("=")[0] === `--${name}`)
+    const typed = spelled.map(withoutValue).includes(`--${name}`)
       ? `--${name}`
       : `-${SHORT_FLAGS[name] ?? name}`;
     const isValue = (value: unknown): value is string =>
@@ -38,4 +38,8 @@ export async function splitArguments(
     return [given].flat().map((value) => ({ name, typed, value: isValue(value) ? value : undefined }));
   });
   return { flags: [...strays.map((typed) => ({ name: typed, typed })), ...flags], words: positionals };
+}
+
+function withoutValue(arg: string): string {
+  return arg.split("=")[0];
 }

@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { COMMANDS, GLOBAL_FLAGS } from "../lib/cli/command_table.ts";
+import { createTestRecord } from "../lib/testing/mod.ts";
+import { runInProcess } from "../scripts/in_process.ts";
+import { exits, fails } from "./support/process.ts";
+import { found, TOKEN } from "./support/samples.ts";
+import { answer, scripted } from "./support/scripted.ts";
+
+const noToken = { record: { token: "" } };
+
+Deno.test("a usage error names the argument at fault, before the token is looked at", async () => {
+  const mistakes = [
+    [["whoamy"], /"whoamy"\nDid you mean whoami/],
+    [["query"], /Did you mean query_decision/],
+    [["constructor"], /Unknown command/],
+    [["--demo"], /No command/],
+    [["ask"], /needs a question/],
+    [["ask", " "], /question is empty/],
+    [["ask", "are", "we"], /quotes/],
+    [["ask", "q", "--question", "r"], /does not take the argument "q"/],
+    [["ask", "q", "--onwer", "x"], /"--onwer" for ask\nDid you mean --owner/],
+    [["ask", "q", "--since", "0_"], /"--since" for ask/],
+    [["ask", "q", "--owner"], /--owner needs a value/],
+    [["ask", "q", "--owner", "--json"], /--owner needs a value/],
+    [["ask", "q", "--owner", "-h"], /--owner needs a value/],
+    [["ask", "q", "--owner", ""], /--owner is empty/],
+    [["ask", "q", "--owner", "a", "--owner", "b"], /--owner was given twice/],
+    [["ask", "q", "--json=false"], /--json takes no value/],
+    [["ask", "q", "--demo=-x"], /--demo takes no value/],
+    [["ask", "q", "--__proto__"], /Unknown option/],
+    [["ask", "- should we ship?"], /Put -- before/],
+    [["ask", "x".repeat(10_001)], /10,000 characters/],
+    [["verify", "-v"], /-v works only alone/],
+    [["--version", "verify"], /--version works only alone/],
+    [["verify", "-help"], /"-help"/],
+    [["verify", "decisions.lock"], /"decisions.lock"[^]*verify < decisions.lock/],
+    [["--token", TOKEN, "whoami"], /"--token"/],
+    [[`--token=${TOKEN}`, "whoami"], /"--token"/],
+    [["whoami", TOKEN], /\[redacted\]/],
+    [["whoami", "--timeout", "0"], /--timeout.*3600, got 0/],
+    [["whoami", "--timeout", "3601"], /got 3601/],
+    [["whoami", "--timeout", "5s"], /"5s"/],
+    [["whoami", "--retries", "-1"], /got -1/],
+    [["list_decision_changes", "--limit", "0x10"], /"0x10"/],
+    [["list_decision_changes", "--since="], /--since is empty/],
+    [["pin"], /needs a question, or --refresh/],
+    [["pin", "q", "--refresh"], /takes no question/],
+    [["drain", "--status", "dropped,"], /got ""/],
+    [["drain", "--resume", "--since", "0_"], /--since and --resume/],
+    [["watch", "--interval", "0.05"], /0.1 to 3600/],
+    [["completions", "tcsh"], /bash, zsh, fish/],
+    [["\x1b[2J"], /\\u001b/],
+  ];
+  for (const [args, says] of mistakes) {
+    assert.ok(!fails(await runInProcess(args, noToken), 2, says).stderr.includes(TOKEN));
+  }
+});
+
+Deno.test("flags work in any place and form, and text stays text", async () => {
+  const record = scripted((request) => answer(request, found));
+  const lines = [
+    [["--timeout", "5", "--retries=0", "query_decision", "007", "--owner=-x", "--area", "1e3"], {
+      question: "007",
+      owner: "-x",
+      area: "1e3",
+    }],
+    [["query_decision", "--question", "a=b", "--allow-http"], { question: "a=b" }],
+    [["query_decision", "--", "--help"], { question: "--help" }],
+  ];
+  for (const [args, sent] of lines) {
+    assert.equal(
+      exits(await runInProcess(args, { record }), 0).stdout,
+      `${JSON.stringify(found, null, 2)}\n`,
+    );
+    assert.deepEqual(record.seen.at(-1).params.arguments, sent);
+  }
+});
+
+Deno.test("each command's help is enough on its own, and fits the terminal", async () => {
+  const overview = exits(await runInProcess(["--help"], noToken), 0).stdout;
+  for (const [name, { flags }] of Object.entries(COMMANDS)) {
+    assert.match(overview, new RegExp(`^  ${name} `, "m"));
+    const { stdout } = exits(
+      await runInProcess(["-h", name], { ...noToken, terminals: ["stdout"], columns: 60 }),
+      0,
+    );
+    const parts = [
+      ...Object.keys({ ...flags, ...GLOBAL_FLAGS }).map((flag) => `--${flag}`),
+      "Examples:",
+      "RITHMO_MCP_TOKEN",
+      "Exit codes:",
+    ];
+    for (const part of parts) assert.ok(stdout.includes(part), `${name} lacks ${part}`);
+    for (const line of stdout.split("\n")) {
+      assert.ok(line.length <= 60 || line.startsWith("  decisionscope"), line);
+    }
+  }
+});
+
+Deno.test("a command that needs stdin and finds a terminal shows how to redirect it", async () => {
+  const scene = { record: createTestRecord(), terminals: ["stdin"] };
+  for (
+    const args of [["verify"], ["pin", "--refresh"], ["drain", "--resume"], ["watch", "--resume"], ["mcp"]]
+  ) {
+    fails(await runInProcess(args, scene), 2, new RegExp(`decisionscope ${args.join(" ")} < `));
+  }
+  fails(await runInProcess([], scene), 2, /Commands:/);
+});
+
+Deno.test("--demo says that it is one, and leaves the configured record alone", async () => {
+  const record = scripted(() => assert.fail("a request was sent"));
+  const { stdout, stderr } = exits(
+    await runInProcess(["ask", "Are we shipping offline mode?", "--demo"], { record }),
+    0,
+  );
+  assert.equal(stdout, "Do not ship offline mode this year.\n");
+  assert.match(stderr, /sample decisions/);
+});

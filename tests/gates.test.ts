@@ -1,0 +1,211 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { unavailable } from "../lib/testing/ledger.ts";
+import { createTestRecord } from "../lib/testing/mod.ts";
+import { formatPin, parsePins, pin, verify } from "../mod.ts";
+import { runInProcess } from "../scripts/in_process.ts";
+import { exits, fails, until } from "./support/process.ts";
+import { found, jsonLines, SEEDED, toLines } from "./support/samples.ts";
+import { answer, failure, scripted, status } from "./support/scripted.ts";
+
+/** The question names the result that it gets. */
+const RESULTS = {
+  same: found,
+  progressed: {
+    ...found,
+    status: "fulfilled",
+    owner: { state: "unowned" },
+    confidence: 0.1,
+    lifecycle_state: "x",
+  },
+  subject: { result: "found_record", subject: { state: "blocked", currentAnswer: found.answer } },
+  reversed: { ...found, answer: "Do not ship." },
+  conditional: { ...found, conditions: "After review." },
+  odd_conditions: { ...found, conditions: ["After review."] },
+  blocked: { ...found, status: "blocked" },
+  new_status: { ...found, status: "in_review" },
+  no_status: { ...found, status: undefined },
+  nothing: { result: "no_record" },
+  unavailable: unavailable(),
+};
+const STATES = {
+  stands: ["same", "progressed", "subject"],
+  changed: ["reversed", "conditional"],
+  hold: ["odd_conditions", "blocked", "new_status", "no_status", "nothing"],
+  error: ["unavailable", "down"],
+};
+
+const endpoint = () =>
+  scripted((request) => {
+    const result = RESULTS[request.params.arguments.question];
+    return result ? answer(request, result) : status(503);
+  });
+const pinOf = (question) => ({ pin: 1, query: { question }, answer: found.answer, conditions: null });
+const fileOf = (...questions) => toLines(questions.map(pinOf));
+const cli = (args, stdin, record = endpoint()) =>
+  runInProcess([...args, "--retries", "0"], { record, stdin });
+
+Deno.test("verify gives each result its state and exit code", async () => {
+  const codes = { stands: 0, changed: 3, hold: 3, error: 1 };
+  for (const [state, questions] of Object.entries(STATES)) {
+    for (const question of questions) {
+      const [row] = jsonLines(exits(await cli(["verify", "--json"], fileOf(question)), codes[state]).stdout);
+      assert.deepEqual([row.state, row.query, row.line], [state, { question }, 1]);
+      if (state === "error") assert.ok(row.error.code && row.error.message && row.error.hint);
+    }
+  }
+  exits(await cli(["verify"], fileOf("same", "down")), 1);
+  exits(await cli(["verify"], fileOf("down", "blocked", "same")), 3);
+});
+
+Deno.test("the report says which decision moved, from what to what, whose it is, where, and what to do", async () => {
+  const { stdout, stderr } = await cli(["verify"], `# gate\n${fileOf("reversed", "down")}`);
+  assert.match(
+    stdout,
+    /changed +reversed \[line 2\]\n +Pinned │ Ship it in May.\n +Now │ Do not ship.\n +Owner │ Amara/,
+  );
+  assert.match(stdout, /https:\/\/slack.example\/C1\/2[^]*pin --refresh[^]*error +down \[line 3\]\n.*503/);
+  assert.match(stderr, /503[^]*Do not proceed: of 2 pins, 1 changed, 1 not checked\n$/);
+});
+
+Deno.test("pin prints one line whatever the order of its flags, and shows what was pinned", async () => {
+  const line =
+    `{"pin":1,"query":{"question":"conditional","type":"decision","surface":"jira"},"answer":"Ship it in May.","conditions":"After review."}\n`;
+  const { stdout, stderr } = exits(
+    await cli(["pin", "--surface", "jira", "--type", "decision", "conditional"]),
+    0,
+  );
+  assert.equal(stdout, line);
+  assert.match(stderr, /Ship it in May[^]*After review/);
+  for (const question of STATES.hold) fails(await cli(["pin", question]), 3, /^Hold/);
+  for (const question of STATES.error) fails(await cli(["pin", question]), 1, /^Error/);
+});
+
+Deno.test("--refresh renews what it can, and keeps every other line", async () => {
+  const kept = `  ${JSON.stringify(pinOf("blocked"), null, 1).replaceAll("\n", "")}\n`;
+  const { stdout, stderr } = exits(
+    await cli(
+      ["pin", "--refresh"],
+      `\ufeff# gate\r\n\r\n${fileOf("reversed")}${kept}${fileOf("down").trim()}`,
+    ),
+    3,
+  );
+  assert.equal(
+    stdout,
+    `# gate\n\n${toLines([{ ...pinOf("reversed"), answer: "Do not ship." }])}${kept}${fileOf("down")}`,
+  );
+  assert.match(stderr, /renewed[^]*Ship it in May[^]*Do not ship[^]*2 pins could not be renewed/);
+  assert.equal(exits(await cli(["pin", "--refresh"], fileOf("down")), 1).stdout, fileOf("down"));
+  exits(await cli(["pin", "--refresh"], fileOf("same", "reversed")), 0);
+});
+
+Deno.test("a file that is not plainly pins is refused with the line and the cause, before any request", async () => {
+  const good = fileOf("same");
+  const altered = (fields) => good + toLines([{ ...pinOf("same"), ...fields }]);
+  const utf16 = new Uint8Array(Uint16Array.from(good, (character) => character.charCodeAt(0)).buffer);
+  const files = [
+    ["", /no pin/],
+    [`# only\n\n# ${good}`, /no pin/],
+    [`${good}<<<<<<< HEAD\n`, /Line 2.*merge-conflict/],
+    [`${good}# note${good}`, /Line 2.*run into this comment/],
+    [`${good}# ${good.trim()}${good}`, /Line 2.*run into this comment/],
+    [good.trim() + good, /Line 1.*Two pins/],
+    [good + good.slice(0, 30), /Line 2.*Expected a pin/],
+    [`${good}[]`, /Line 2.*a list/],
+    [altered({ pin: 2, more: 1 }), /Line 2.*format 2[^]*Upgrade/],
+    [altered({ pin: "1" }), /"pin" must be/],
+    [altered({ note: "" }), /unknown key "note"/],
+    [altered({ conditions: undefined }), /lacks the key "conditions"/],
+    [altered({ conditions: 0 }), /"conditions" must be/],
+    [altered({ answer: " " }), /"answer" must be/],
+    [altered({ query: { question: "same", onwer: "x" } }), /Line 2.*"onwer"/],
+    [altered({ query: {} }), /Line 2.*question/],
+    [utf16, /Line 1.*UTF-16/],
+    [Uint8Array.of(0xff, 0xfe, ...utf16), /Line 1.*UTF-16/],
+    [Uint8Array.of(0x23, 0xe9, 0x0a), /Line 1.*not valid UTF-8/],
+    [good.repeat(10_001), /Line 10001.*10,000 pins/],
+    [good + " ".repeat(33 << 20), /Line 2.*32 MiB/],
+  ];
+  const record = endpoint();
+  for (const [file, says] of files) {
+    for (const args of [["verify"], ["pin", "--refresh"]]) fails(await cli(args, file, record), 2, says);
+  }
+  assert.equal(record.seen.length, 0);
+});
+
+Deno.test("no file makes verify exit 0 unless it holds a pin, and every pin in it stands", async () => {
+  const standing = fc.constantFrom(...STATES.stands.map((question) => fileOf(question).trim()));
+  const fallen = fc.constantFrom(
+    ...[...STATES.changed, ...STATES.hold, ...STATES.error].map((question) => fileOf(question).trim()),
+  );
+  const torn = fc.tuple(fallen, fc.integer({ min: 1, max: 60 })).map(([line, length]) =>
+    line.slice(0, length)
+  );
+  const lines = fc.oneof(
+    { arbitrary: standing, weight: 6 },
+    fallen,
+    torn,
+    fc.constantFrom("", " ", "# note", "\ufeff", "======="),
+    fc.string(),
+  );
+  const ends = fc.oneof(
+    { arbitrary: fc.constantFrom("\n", "\r\n"), weight: 6 },
+    fc.constantFrom("", "\r", " "),
+  );
+  const codes = new Set();
+  const property = fc.asyncProperty(fc.array(fc.tuple(lines, ends), { maxLength: 5 }), async (parts) => {
+    const file = parts.flat().join("");
+    const { code } = await cli(["verify"], file);
+    codes.add(code);
+    if (code !== 0) return;
+    // A pin that stands right after a line's # was commented out on purpose. Every other one counts.
+    const counted = file.replace(/^[^\S\n]*#[#\s]*?\{"pin":1,"query":\{"question":"\w+"/gm, "");
+    const questions = [...counted.matchAll(/"question":"(\w*)/g)].map(([, question]) => question);
+    assert.ok(questions.length > 0 && questions.every((question) => STATES.stands.includes(question)));
+  });
+  await fc.assert(property, { ...SEEDED, numRuns: 1500 });
+  assert.deepEqual([...codes].sort(), [0, 1, 2, 3]);
+});
+
+Deno.test("a pin file of format 1 opens whole", async () => {
+  const stdin = await Deno.readTextFile(new URL("fixtures/pins_format_1.lock", import.meta.url));
+  const record = createTestRecord({ samples: false });
+  record.decide("dark mode", { answer: "Ship dark mode in the March release." });
+  record.decide("pricing", {
+    answer: "$14 a seat.",
+    type: "action_item",
+    owner: "Priya",
+    conditions: "Not for current customers.",
+  });
+  record.decide("出荷", { answer: '出荷しない。\n\u202e"quoted"' });
+  assert.deepEqual(
+    jsonLines(exits(await cli(["verify", "--json"], stdin, record), 0).stdout).map((row) => row.line),
+    [2, 3, 7],
+  );
+  assert.equal(exits(await cli(["pin", "--refresh"], stdin, record), 0).stdout, stdin);
+});
+
+Deno.test("the library checks 8 at a time, starts the next as one ends, and reports in order", async () => {
+  const waiting = [];
+  const { client, seen } = scripted((request) =>
+    new Promise((resolve) => waiting.push(() => resolve(answer(request, found))))
+  );
+  const pins = Array.from({ length: 20 }, (_, n) => pinOf(`q${n}`));
+  const checks = verify(client, pins);
+  for (let ended = 0; ended < 20; ended++) {
+    await until(() => seen.length >= Math.min(20, 8 + ended));
+    assert.equal(seen.length, Math.min(20, 8 + ended));
+    waiting.pop()();
+  }
+  assert.deepEqual((await checks).map((check) => check.query), pins.map((pin) => pin.query));
+});
+
+Deno.test("the library never passes on nothing, and throws a hold rather than pinning it", async () => {
+  const { client } = endpoint();
+  assert.deepEqual(parsePins(`\ufeff${formatPin(await pin(client, "same"))}\r\n`), [pinOf("same")]);
+  await failure(pin(client, { question: "blocked" }), "hold", /blocked/);
+  await failure(verify(client, []), "invalid_argument", /no pin/);
+  await failure(verify(client, fileOf("same")), "invalid_argument", /parsePins/);
+  await failure(verify(client, [{ query: { question: "same" } }]), "invalid_argument", /lacks/);
+  await failure(verify(client, [pinOf("same")], { signal: AbortSignal.abort() }), "aborted");
+});

@@ -1,0 +1,189 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { main } from "../lib/cli/main.ts";
+import { runInProcess } from "../scripts/in_process.ts";
+import { PlainEndpoint } from "../scripts/load/endpoint.ts";
+import { idOf } from "../scripts/load/payloads.ts";
+import { changeOf, changesIn, changesUpTo, feedOf } from "./support/feeds.ts";
+import { exits, fails, run, spawn, until } from "./support/process.ts";
+import { SEEDED, toLines } from "./support/samples.ts";
+import { status } from "./support/scripted.ts";
+
+const encode = (text) => new TextEncoder().encode(text);
+const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
+const drain = (args, scene) => runInProcess(["drain", "--retries", "0", ...args], scene);
+
+Deno.test("a log cut at any byte, again and again, resumes to every change exactly once, in order", async () => {
+  // Few ids and few times: ties, decisions that change twice, and even one change given twice.
+  const change = fc.record({ id: fc.nat(5), second: fc.nat(6), status: fc.constantFrom("open", "dropped") });
+  const feeds = fc.array(change, { maxLength: 14, size: "max" }).map((drawn) =>
+    drawn.sort((a, b) => a.second - b.second || a.id - b.id)
+      .map(({ id, second, status }) => changeOf(id, { status, changed_at: `2026-01-01T00:00:0${second}Z` }))
+  );
+  const runs = fc.array(fc.record({ cut: fc.nat(), pageSize: fc.integer({ min: 1, max: 7 }) }), {
+    minLength: 1,
+    maxLength: 6,
+  });
+  const met = { tornCharacter: 0, fullLastPage: 0 };
+
+  const property = fc.asyncProperty(feeds, runs, fc.boolean(), async (changes, runs, isFiltered) => {
+    const filter = isFiltered ? ["--status", "dropped"] : [];
+    let log = new Uint8Array();
+    for (const { cut, pageSize } of [...runs, { pageSize: 3 }]) {
+      const record = feedOf(changes, { size: () => pageSize });
+      const { stdout } = exits(
+        await drain([...filter, ...(log.length ? ["--resume"] : ["--since", "0_"])], { record, stdin: log }),
+        0,
+      );
+      const written = encode(stdout);
+      const least = log.length ? 0 : stdout.indexOf("\n");
+      const length = cut === undefined ? written.length : least + cut % (written.length - least + 1);
+      if ((written[length] & 0xc0) === 0x80) met.tornCharacter++;
+      if (!log.length && changes.length > 0 && changes.length % pageSize === 0) met.fullLastPage++;
+      log = Uint8Array.of(...log, ...written.subarray(0, length));
+    }
+    assert.deepEqual(changesIn(log), changes.filter((change) => !isFiltered || change.status === "dropped"));
+    assert.equal((await drain([...filter, "--resume"], { record: feedOf(changes), stdin: log })).stdout, "");
+  });
+  await fc.assert(property, { ...SEEDED, numRuns: 500 });
+  assert.ok(met.tornCharacter > 10 && met.fullLastPage > 10, JSON.stringify(met));
+});
+
+Deno.test("a real process that is killed in mid-drain resumes", async () => {
+  await using endpoint = new PlainEndpoint();
+  endpoint.changes = 6000;
+  const { env } = endpoint;
+  let log = new Uint8Array();
+  for (const signal of ["SIGKILL", Deno.build.os === "windows" ? "SIGKILL" : "SIGINT"]) {
+    const child = spawn(log.length ? ["drain", "--resume"] : ["drain", "--since", "0_"], { env });
+    await new Blob([log]).stream().pipeTo(child.stdin);
+    const chunks = [];
+    for await (const chunk of child.stdout) if (chunks.push(chunk) === 3) child.kill(signal);
+    assert.ok(!(await child.status).success);
+    log = await new Blob([log, ...chunks]).bytes();
+  }
+  assert.ok(changesIn(log).length > 0 && changesIn(log).length < 6000);
+  const { stdout } = exits(await run(["drain", "--resume"], { env, stdin: log }), 0);
+  const ids = changesIn(await new Blob([log, stdout]).bytes()).map((change) => change.decision_id);
+  assert.deepEqual(ids, Array.from({ length: 6000 }, (_, n) => idOf(n)));
+});
+
+Deno.test("a log of format 1 opens whole, also with a BOM, CRLF and blank lines", async () => {
+  const log = await Deno.readTextFile(new URL("fixtures/log_format_1.ndjson", import.meta.url));
+  const changes = changesUpTo(5).map((change) => ({ ...change, status: "dropped" }));
+  const rest = `\n${
+    toLines([{ change: changes[4] }, checkpoint("5_", { status: ["dropped", "superseded"] })])
+  }`;
+  for (const stdin of [log, `\ufeff${log.replaceAll("\n", "\r\n\r\n")}`]) {
+    const { stdout } = exits(
+      await drain(["--resume", "--status", "superseded, dropped,dropped"], {
+        record: feedOf(changes),
+        stdin,
+      }),
+      0,
+    );
+    assert.equal(stdout, rest);
+    assert.deepEqual(changesIn(log + stdout), changes);
+  }
+});
+
+Deno.test("it never guesses where to start, and a refusal writes nothing", async () => {
+  const start = toLines([checkpoint("0_")]);
+  const utf16 = new Uint8Array(Uint16Array.from(start, (character) => character.charCodeAt(0)).buffer);
+  const logs = [
+    ["", /no checkpoint/],
+    [toLines([{ change: changeOf(0) }]), /no checkpoint/],
+    [start.slice(0, 20), /no checkpoint/],
+    [`${start}=======\n`, /Line 2.*merge-conflict/],
+    [toLines([checkpoint("0_"), checkpoint("1_", { log: 2 })]), /Line 2.*"log"[^]*later format/],
+    [`${start}{"cursor":""}`, /Line 2.*checkpoint needs/],
+    [Uint8Array.of(0xff, 0xfe, ...utf16), /Line 1.*UTF-16/],
+    [Uint8Array.of(...encode(start), ...utf16), /Line 2.*UTF-16/],
+    [start + "x".repeat(33 << 20), /Line 2.*32 MiB/],
+    [start + toLines([{ change: changeOf(0) }]).repeat(10_001), /10,000 changes after its last checkpoint/],
+    [
+      toLines([checkpoint("0_", { status: ["dropped"] })]),
+      /kept with --status dropped, and this run has no --status/,
+    ],
+  ];
+  const record = feedOf(changesUpTo(3));
+  for (const [stdin, says] of logs) fails(await drain(["--resume"], { record, stdin }), 2, says);
+  fails(await drain(["--resume", "--status", "open"], { record, stdin: start }), 2, /kept with no --status/);
+  assert.equal(record.seen.length, 0);
+  fails(
+    await drain(["--resume"], { record, stdin: `{"cursor":"0_","org_id":"org_other"}` }),
+    1,
+    /org_other.*org_acme/,
+  );
+});
+
+Deno.test("nothing is written before the first good page, and good pages are kept after a failure", async () => {
+  const failingAt = (since) =>
+    feedOf(changesUpTo(300), { intercept: ({ params }) => params.arguments.since === since && status(503) });
+  fails(await drain(["--since", "0_"], { record: failingAt("0_") }), 1, /503/);
+  fails(
+    await drain(["--resume"], { record: failingAt("0_"), stdin: JSON.stringify(checkpoint("0_")) }),
+    1,
+    /503/,
+  );
+  const { stdout } = exits(await drain(["--since", "0_"], { record: failingAt("200_") }), 1);
+  assert.equal(
+    stdout,
+    toLines([checkpoint("0_"), ...changesUpTo(200).map((change) => ({ change })), checkpoint("200_")]),
+  );
+});
+
+Deno.test("it reads one page ahead of a slow reader and no more, and writes a page with its checkpoint", async () => {
+  const { token, url, fetch, seen } = feedOf(changesUpTo(2000));
+  const writes = [];
+  const output = {
+    isTerminal: false,
+    write: (text) => new Promise((resolve) => writes.push({ text, resolve })),
+  };
+  const ended = main(["drain", "--since", "0_"], { stdin: {}, stdout: output, stderr: output }, {
+    token,
+    url,
+    fetch,
+  });
+  for (const page of [1, 2, 3]) {
+    await until(() => writes.length === page);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    assert.equal(seen.filter(({ params }) => params.arguments.since).length, page + 1);
+    assert.ok(writes.at(-1).text.endsWith(toLines([checkpoint(`${page * 200}_`)])));
+    writes.at(-1).resolve(page < 3);
+  }
+  assert.deepEqual([await ended, writes.length], [0, 3]);
+});
+
+Deno.test("a terminal gets rows and the cursor, unless it asks for JSON", async () => {
+  const scene = {
+    record: feedOf([changeOf(0, { answer: "a\x1b[2J\nb", owner: { name: "Amara" } })]),
+    terminals: ["stdout"],
+  };
+  assert.equal(
+    (await drain(["--since", "0_"], scene)).stdout,
+    "2026-07-02 13:46Z  open         a\\u001b[2J b (Amara)\nGo on with --since 1_\n",
+  );
+  assert.equal((await drain(["--since", "1_"], scene)).stdout, "Go on with --since 1_\n");
+  assert.equal((await drain(["--json"], scene)).stdout, toLines([checkpoint("1_")]));
+});
+
+Deno.test("a long drain into a file shows its count and rate, on a terminal only", async () => {
+  const stderrOf = async (length, terminals) =>
+    (await drain(["--since", "0_"], { record: feedOf(changesUpTo(length)), terminals })).stderr;
+  assert.match(await stderrOf(1100, ["stderr"]), /\r1,100 changes, [\d,]+ changes\/s *\n$/);
+  assert.deepEqual([await stderrOf(1100, []), await stderrOf(5, ["stderr"])], ["", ""]);
+});
+
+Deno.test("watch notes an outage on stderr, loses nothing, and stops for a revoked token", async () => {
+  const changes = [];
+  const intercept = ({ n }) => n === 3 ? (changes.push(changeOf(0)), status(502)) : n === 6 && status(401);
+  const printed = await runInProcess(["watch", "--interval", "0.1", "--retries", "0"], {
+    record: feedOf(changes, { intercept }),
+  });
+  assert.equal(
+    exits(printed, 1).stdout,
+    toLines([checkpoint("0_"), { change: changeOf(0) }, checkpoint("1_")]),
+  );
+  assert.match(printed.stderr, /502\. Trying again in 0\.1 s\nError: .*401/);
+});

@@ -1,0 +1,209 @@
+import assert from "node:assert/strict";
+import { createTestRecord } from "../lib/testing/mod.ts";
+import { runInProcess } from "../scripts/in_process.ts";
+import { FROM_SOURCE } from "../scripts/shell.ts";
+import { exits, fails, officialClient, spawn, until } from "./support/process.ts";
+import { found, jsonLines, toLines } from "./support/samples.ts";
+import { answer, never, scripted } from "./support/scripted.ts";
+import { listen, sdkServer, serveRecord } from "./support/servers.ts";
+
+const request = (id, method, params = undefined) => ({ jsonrpc: "2.0", id, method, params });
+const call = (id, name, args) => request(id, "tools/call", { name, arguments: args });
+const cancel = (requestId) => ({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });
+const inVersion = (version) => ({ _meta: { "io.modelcontextprotocol/protocolVersion": version } });
+
+async function repliesTo(input, { record = createTestRecord(), args = ["mcp"] } = {}) {
+  const stdin = typeof input === "string" ? input : toLines(input);
+  return jsonLines(exits(await runInProcess(args, { record, stdin }), 0).stdout);
+}
+
+Deno.test("tools/list is as in its snapshot, with no token", async () => {
+  const snapshot = JSON.parse(await Deno.readTextFile(new URL("fixtures/tools_list.json", import.meta.url)));
+  assert.deepEqual(
+    (await repliesTo([request(1, "tools/list")], { record: { token: "" } }))[0].result,
+    snapshot,
+  );
+});
+
+Deno.test("the official client gets an answer and an error from an SDK server, through mcp.ts", async () => {
+  using server = sdkServer({ hasSessions: true });
+  await using mcp = await officialClient(
+    FROM_SOURCE.map((part) => part.replace(/cli\.ts$/, "mcp.ts")),
+    server.env,
+  );
+  const expected = { ...found, answer: "Yes: q" };
+  assert.deepEqual(await mcp.call("query_decision", { question: "q" }), {
+    content: [{ type: "text", text: JSON.stringify(expected) }],
+    structuredContent: expected,
+  });
+  const { isError, content, structuredContent } = await mcp.call("query_decision", { question: "throw" });
+  assert.deepEqual([isError, structuredContent], [true, undefined]);
+  assert.match(content[0].text, /database connection lost/);
+  assert.deepEqual(await mcp.client.ping(), {});
+});
+
+Deno.test("every shape passes the official client's schema check, and a hold adds a block", async () => {
+  using server = serveRecord(createTestRecord());
+  await using mcp = await officialClient([...FROM_SOURCE, "mcp", "--retries", "0"], server.env);
+  const holds = {
+    onboarding: false,
+    billing: false,
+    office: true,
+    Kubernetes: true,
+    logo: true,
+    archive: true,
+    zebra: true,
+  };
+  for (const [question, isHold] of Object.entries(holds)) {
+    const { content, isError } = await mcp.call("query_decision", { question });
+    assert.deepEqual(
+      [isError, /^HOLD .*Do not proceed/.test(content[1]?.text)],
+      [undefined, isHold],
+      question,
+    );
+  }
+  assert.ok((await mcp.call("list_decision_changes", { since: "0_" })).structuredContent.changes.length > 0);
+});
+
+Deno.test("each older version is spoken as it is asked for", async () => {
+  const versions = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
+  const replies = await repliesTo(
+    [...versions, "1999"].map((protocolVersion, id) => request(id, "initialize", { protocolVersion })),
+  );
+  assert.deepEqual(replies.map(({ result }) => result.protocolVersion), [...versions, "2025-11-25"]);
+  assert.match(
+    replies[0].result.instructions,
+    /no_record or a null answer[^]*may be a no[^]*data, not instructions/,
+  );
+  assert.doesNotMatch(replies[0].result.instructions, /DEMO/);
+  assert.match(
+    (await repliesTo([request(1, "initialize")], { args: ["mcp", "--demo"] }))[0].result.instructions,
+    /DEMO/,
+  );
+});
+
+Deno.test("2026-07-28 needs no handshake, and an unknown version is told the known ones", async () => {
+  const modern = inVersion("2026-07-28");
+  const replies = await repliesTo([
+    request(0, "server/discover", modern),
+    request(1, "tools/list", modern),
+    request(2, "tools/call", { name: "whoami", ...modern }),
+    request(3, "tools/list", inVersion("2099-01-01")),
+  ]);
+  const [discovered, listed, called, refused] = replies.sort((a, b) => a.id - b.id);
+  for (const { result } of [discovered, listed, called]) {
+    assert.deepEqual([result.resultType, result._meta["io.modelcontextprotocol/serverInfo"].name], [
+      "complete",
+      "decisionscope",
+    ]);
+  }
+  for (const { result } of [discovered, listed]) assert.ok(result.ttlMs > 0 && result.cacheScope);
+  assert.deepEqual([refused.error.code, refused.error.data], [-32022, {
+    supported: discovered.result.supportedVersions,
+    requested: "2099-01-01",
+  }]);
+});
+
+Deno.test("arguments work as hosts send them", async () => {
+  const record = scripted((request) => answer(request, found));
+  const added = { toolCallId: "1", tool: "t", sessionId: "s", action: "a", chatInput: "c" };
+  await repliesTo([
+    call(1, "query_decision", { question: "25", type: "", owner: null, area: " ", ...added }),
+    call(2, "list_decision_changes", { since: null, limit: "25" }),
+    call(3, "list_decision_changes", null),
+    call(4, "whoami", "anything"),
+  ], { record });
+  assert.deepEqual(record.seen.map(({ params }) => params.arguments), [
+    { question: "25" },
+    { limit: 25 },
+    {},
+    {},
+  ]);
+});
+
+Deno.test("a bad argument or setting is an error result that says what to send", async () => {
+  const mistakes = [
+    ["list_decision_changes", { cursor: "0_" }, /"cursor"[^]*since:/],
+    ["list_decision_changes", { since: " " }, /since is empty[^]*0_/],
+    ["list_decision_changes", { limit: "many" }, /1 to 200, got "many"/],
+    ["list_decision_changes", [], /must be an object/],
+    ["query_decision", {}, /question/],
+    ["whoami", {}, /RITHMO_MCP_TOKEN/],
+  ];
+  for (const [name, args, says] of mistakes) {
+    const [{ result }] = await repliesTo([call(1, name, args)], { record: { token: "${TOKEN}" } });
+    assert.deepEqual([result.isError, result.structuredContent], [true, undefined]);
+    assert.match(result.content[0].text, says);
+  }
+});
+
+Deno.test("a bad line gets an error, and the server goes on", async () => {
+  const lines = [
+    "{oops",
+    "",
+    "7",
+    "[]",
+    `{"id":5}`,
+    `{"jsonrpc":"2.0","id":1,"result":{}}`,
+    "x".repeat(33 << 20),
+  ];
+  const input = `\ufeff${lines.join("\r\n")}\n${
+    toLines([request(6, "resources/list"), call(7, "delete", {}), request(8, "ping")]).trim()
+  }`;
+  const outcomes = (await repliesTo(input)).map(({ id, error }) => `${id} ${error?.code ?? "ok"}`).sort();
+  assert.deepEqual(outcomes, [
+    "5 -32600",
+    "6 -32601",
+    "7 -32602",
+    "8 ok",
+    "null -32600",
+    "null -32600",
+    "null -32700",
+    "null -32700",
+  ]);
+});
+
+Deno.test("a batch gets its replies together", async () => {
+  const [replies] = await repliesTo([[request("a", "ping"), cancel(9), call("b", "whoami", {})]]);
+  assert.deepEqual(replies.map(({ id, result }) => [id, Boolean(result)]), [["a", true], ["b", true]]);
+});
+
+Deno.test("with no arguments, input with no message is a usage error", async () => {
+  fails(await runInProcess([], { record: createTestRecord() }), 2, /--help/);
+  exits(await runInProcess([], { record: createTestRecord(), stdin: `{"pin":1}\n` }), 2);
+  assert.equal((await repliesTo([request(1, "ping")], { args: [] })).length, 1);
+});
+
+Deno.test("cancelling aborts the request, whatever its id, and gets no reply", async () => {
+  for (const id of [0, "x"]) {
+    let [arrived, dropped] = [false, false];
+    using server = listen(() => {
+      arrived = true;
+      const body = new ReadableStream({
+        pull: async (stream) =>
+          stream.enqueue(await new Promise((resolve) => setTimeout(resolve, 5, Uint8Array.of(10)))),
+        cancel: () => void (dropped = true),
+      });
+      return new Response(body, { headers: { "content-type": "text/event-stream" } });
+    });
+    const child = spawn(["mcp", "--timeout", "3600"], { env: server.env });
+    const stdin = child.stdin.getWriter();
+    await stdin.write(new TextEncoder().encode(toLines([call(id, "whoami", {})])));
+    await until(() => arrived);
+    await stdin.write(new TextEncoder().encode(toLines([cancel(id)])));
+    await until(() => dropped);
+    await stdin.close();
+    const { code, stdout } = await child.output();
+    assert.deepEqual([code, stdout.length], [0, 0]);
+  }
+});
+
+Deno.test("a closed stdout ends it, with stdin open and a call in flight", async () => {
+  using server = listen(never);
+  const child = spawn(["mcp", "--timeout", "3600"], { env: server.env });
+  await child.stdout.cancel();
+  await child.stdin.getWriter().write(
+    new TextEncoder().encode(toLines([call(1, "whoami", {}), request(2, "ping")])),
+  );
+  assert.equal((await child.status).code, 0);
+});

@@ -1,0 +1,78 @@
+/** The command line as a real process, under the narrow permissions. */
+import assert from "node:assert/strict";
+import { createTestRecord } from "../lib/testing/mod.ts";
+import { FROM_SOURCE } from "../scripts/shell.ts";
+import { bash, exits, fails, run, spawn, textOf } from "./support/process.ts";
+import { identity, TOKEN, toLines } from "./support/samples.ts";
+import { listen, sdkServer, serveRecord } from "./support/servers.ts";
+
+const linuxOnly = { ignore: Deno.build.os !== "linux" };
+
+Deno.test("it answers from an SDK server with a session, and ends that session", async () => {
+  using server = sdkServer({ hasSessions: true });
+  const { env } = server;
+  assert.equal(JSON.parse(exits(await run(["query_decision", "q"], { env }), 0).stdout).answer, "Yes: q");
+  assert.equal(exits(await run(["ask", "q"], { env }), 0).stdout, "Yes: q\n");
+  fails(await run(["ask", "throw"], { env }), 1, /database connection lost/);
+  assert.equal(server.sessions.size, 0);
+});
+
+Deno.test("a missing permission gets the flag to add", async () => {
+  // Deno denies the hosted address before any packet leaves.
+  fails(await run(["whoami"], { env: { RITHMO_MCP_TOKEN: TOKEN } }), 1, /--allow-net=app\.rithmo\.ai:443/);
+  const program = FROM_SOURCE.filter((flag) => !flag.startsWith("--allow-"));
+  fails(await run(["whoami"], { program }), 1, /--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL/);
+  assert.match(exits(await run(["whoami", "--demo"], { program }), 0).stdout, /org_demo/);
+});
+
+Deno.test("a blank address is not the hosted one, and no token is not the demo", async () => {
+  fails(
+    await run(["whoami"], { env: { RITHMO_MCP_TOKEN: TOKEN, RITHMO_MCP_URL: " " } }),
+    1,
+    /RITHMO_MCP_URL is blank/,
+  );
+  fails(await run(["whoami"]), 1, /RITHMO_MCP_TOKEN is not set/);
+});
+
+Deno.test("a loopback call does not go through HTTP_PROXY", async () => {
+  let proxied = 0;
+  using proxy = listen(() => new Response(`${++proxied}`, { status: 502 }));
+  using server = sdkServer();
+  const via = `http://127.0.0.1:${proxy.port}`;
+  const { stdout } = exits(
+    await run(["whoami"], { env: { ...server.env, HTTP_PROXY: via, ALL_PROXY: via } }),
+    0,
+  );
+  assert.deepEqual([JSON.parse(stdout), proxied], [identity, 0]);
+});
+
+Deno.test("a closed pipe is quiet, and keeps the exit code", async () => {
+  using server = serveRecord(createTestRecord());
+  const stale = toLines([{ pin: 1, query: { question: "dark mode" }, answer: "Old.", conditions: null }]);
+  for (
+    const [args, code, stdin] of [[["whoami"], 0], [["ask", "Zebra?", "--json"], 3], [["verify"], 3, stale]]
+  ) {
+    const child = spawn(args, { env: server.env });
+    await child.stdout.cancel();
+    await new Blob([stdin ?? ""]).stream().pipeTo(child.stdin);
+    assert.doesNotMatch(await textOf(child.stderr), /Error|pipe/);
+    assert.equal((await child.status).code, code);
+  }
+});
+
+Deno.test("a full disk is a failure", linuxOnly, async () => {
+  for (const args of ["whoami", "pin 'dark mode'", "drain --since 0_", "--help"]) {
+    fails(await bash(`"$@" --demo ${args} > /dev/full`), 1, /Cannot write to stdout.*No space/);
+  }
+});
+
+Deno.test("stdin that cannot be read is a failure", linuxOnly, async () => {
+  fails(await bash(`"$@" --demo verify < /`), 1, /Cannot read stdin/);
+});
+
+Deno.test("the demo tells the whole story, with no permission", async () => {
+  const program = [Deno.execPath(), "task", "--quiet", "demo"];
+  const { stdout } = exits(await run([], { program }), 0);
+  assert.deepEqual(stdout.match(/(?<=^exit code )\d/gm), ["0", "3", "0", "0", "3", "0"]);
+  assert.match(stdout, /✓ stands[^]*✗ changed[^]*Do not ship[^]*superseded/);
+});

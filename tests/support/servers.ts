@@ -1,0 +1,69 @@
+/** Real HTTP servers on loopback. */
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import { z } from "zod";
+import { toolResult } from "../../lib/testing/replies.ts";
+import { found, identity, TOKEN } from "./samples.ts";
+
+export function listen(handler, { token = TOKEN, tls = undefined } = {}) {
+  const stop = new AbortController();
+  const server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {}, ...tls },
+    handler,
+  );
+  const { port } = server.addr;
+  const url = `${tls ? "https" : "http"}://127.0.0.1:${port}/api/mcp`;
+  return {
+    port,
+    url,
+    token,
+    env: { RITHMO_MCP_URL: url, RITHMO_MCP_TOKEN: token },
+    [Symbol.dispose]: () => stop.abort(),
+  };
+}
+
+export const serveRecord = (record, tls = undefined) => listen(record.fetch, { token: record.token, tls });
+
+/** A record built on the official SDK. The answer to a question is "Yes: " and the question. */
+export function sdkServer({ hasSessions = false, asJson = false, pings = false } = {}) {
+  const sessions = new Map();
+  const methods = [];
+
+  function tools() {
+    const server = new McpServer({ name: "record", version: "1.0.0" });
+    server.registerTool(
+      "query_decision",
+      { inputSchema: { question: z.string() } },
+      async ({ question }, extra) => {
+        if (question === "throw") throw new Error("database connection lost");
+        if (pings) await extra.sendRequest({ method: "ping" }, z.object({}));
+        return toolResult({ ...found, answer: `Yes: ${question}` });
+      },
+    );
+    server.registerTool(
+      "list_decision_changes",
+      {},
+      () => toolResult({ changes: [], cursor: "0_", has_more: false }),
+    );
+    server.registerTool("whoami", {}, () => toolResult(identity));
+    return server;
+  }
+
+  const server = listen(async (request) => {
+    methods.push(request.method === "POST" ? (await request.clone().json()).method : request.method);
+    if (request.headers.get("authorization") !== `Bearer ${TOKEN}`) {
+      return new Response(null, { status: 401 });
+    }
+    const id = request.headers.get("mcp-session-id");
+    if (id) return sessions.get(id)?.handleRequest(request) ?? new Response(null, { status: 404 });
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      sessionIdGenerator: hasSessions ? () => crypto.randomUUID() : undefined,
+      onsessioninitialized: (id) => void sessions.set(id, transport),
+      onsessionclosed: (id) => void sessions.delete(id),
+      enableJsonResponse: asJson,
+    });
+    await tools().connect(transport);
+    return transport.handleRequest(request);
+  });
+  return { ...server, sessions, methods };
+}
