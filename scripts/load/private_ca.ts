@@ -1,10 +1,7 @@
 import { join } from "node:path";
 import { run } from "../shell.ts";
 
-/** A name that only a test's own proxy knows. */
-export const PRIVATE_HOST = "record.test";
-
-/** Makes a CA in `folder`, and a certificate from it for loopback and the private host. */
+/** Makes a CA in `folder`, and a certificate from it for loopback. */
 export async function privateCa(
   folder: string,
 ): Promise<{ caFile: string; tls: { cert: string; key: string } }> {
@@ -14,7 +11,7 @@ export async function privateCa(
       ...["-subj", `/CN=${name}`, "-keyout", `${name}.key`, "-out", `${name}.pem`, ...more],
     ], { cwd: folder });
   await issue("ca");
-  const extensions = ["basicConstraints=CA:FALSE", `subjectAltName=IP:127.0.0.1,DNS:${PRIVATE_HOST}`];
+  const extensions = ["basicConstraints=CA:FALSE", "subjectAltName=IP:127.0.0.1"];
   await issue(
     "server",
     "-CA",

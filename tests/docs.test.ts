@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { existsSync, globSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { COMMANDS, GLOBAL_FLAGS } from "../lib/cli/command_table.ts";
+import { pictures } from "../scripts/pictures.ts";
+import { ROOT } from "../scripts/shell.ts";
+import { page } from "./support/docs.ts";
+
+const PAGES = globSync(["*.md", "docs/*.md"], { cwd: ROOT });
+
+Deno.test("the pictures show today's output", async () => {
+  const drawn = await pictures();
+  assert.equal(drawn.size, 2);
+  for (const [path, svg] of drawn) {
+    assert.ok(page(path) === svg, `${path} is out of date: run deno task pictures`);
+  }
+});
+
+Deno.test("every link leads somewhere, and every JSON block parses", () => {
+  assert.ok(PAGES.length > 2);
+  for (const path of PAGES) {
+    for (const [, target] of page(path).matchAll(/\]\((?!https:|#)([^)#]+)/g)) {
+      assert.ok(existsSync(join(ROOT, dirname(path), target)), `${path} links to ${target}`);
+    }
+    for (const [, json] of page(path).matchAll(/^```json\n([^]*?)^```/gm)) JSON.parse(json);
+  }
+});
+
+Deno.test("the manual has every command and error code, and the defaults that the code has", () => {
+  const manual = page("docs/commands.md");
+  for (const name of Object.keys(COMMANDS)) assert.ok(manual.includes(`| \`${name}`), name);
+  for (const [name, { default: value = "" }] of Object.entries(GLOBAL_FLAGS)) {
+    assert.match(manual, new RegExp(`--${name}[^|]*\\| ${value} +\\|`));
+  }
+  assert.ok(page("docs/feed.md").includes(`default ${COMMANDS.watch.flags.interval.default}`));
+  const codes = page("lib/record/error.ts").match(/(?<=^ {2}\| ")\w+/gm);
+  for (const code of codes) assert.ok(page("docs/library.md").includes(`\`${code}\``), code);
+});

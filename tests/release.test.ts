@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { basename, join } from "node:path";
+import config from "../deno.json" with { type: "json" };
+import { HOSTED_URL } from "../lib/endpoint/address.ts";
+import { plan } from "../scripts/compile.ts";
+import { manifestFor } from "../scripts/release/mcpb.ts";
+import { notesFor } from "../scripts/release/notes.ts";
+import { checkAgainstSchema, repositoryAt, serverJson } from "../scripts/release/server_json.ts";
+import { TARGETS } from "../scripts/release/targets.ts";
+import { ROOT, run } from "../scripts/shell.ts";
+
+const read = (path) => Deno.readTextFileSync(join(ROOT, path));
+
+Deno.test("each target gets its exact command", () => {
+  const files = [
+    "decisionscope-x86_64-unknown-linux-gnu",
+    "decisionscope-aarch64-unknown-linux-gnu",
+    "decisionscope-x86_64-apple-darwin",
+    "decisionscope-aarch64-apple-darwin",
+    "decisionscope-x86_64-pc-windows-msvc.exe",
+    "decisionscope-aarch64-pc-windows-msvc.exe",
+  ];
+  const flags =
+    "--no-check --no-config --no-prompt --allow-net --allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL " +
+    "--unstable-worker-options --v8-flags=--min-semi-space-size=4,--max-semi-space-size=8";
+  assert.deepEqual(
+    plan(["--all", "--deno", "other-deno"]).map(({ command }) => command.join(" ")),
+    files.map((file) => {
+      const target = file.replace(/^decisionscope-|\.exe$/g, "");
+      return `other-deno compile ${flags} --target ${target} --include worker.js --output ${
+        join(ROOT, "dist", file)
+      } launcher.js`;
+    }),
+  );
+  const [{ command, output }] = plan([]);
+  assert.deepEqual([command[0], command.includes("--target"), basename(output, ".exe")], [
+    Deno.execPath(),
+    false,
+    "decisionscope",
+  ]);
+  assert.throws(() => plan(["--target", "linux"]), /Unknown target "linux"/);
+  assert.throws(() => plan(["--all", "--target", TARGETS[0]]), /not both/);
+});
+
+Deno.test("Deno knows these targets and no others, and the release smoke-tests each", async () => {
+  const refusal = await run([Deno.execPath(), "compile", "--target", "none", "x.js"]).catch((error) =>
+    error.message
+  );
+  assert.deepEqual(refusal.match(/\w+_64-[\w-]+|aarch64-[\w-]+/g).sort(), TARGETS.toSorted());
+  assert.deepEqual(read(".github/workflows/release.yml").match(/(?<=target: )[\w-]+/g), TARGETS);
+});
+
+Deno.test("a missing tool fails with its name", async () => {
+  await assert.rejects(run(["no-such-tool"]), /no-such-tool is needed/);
+});
+
+Deno.test("the manifest hides the token, and has the hosted address as its default", () => {
+  const { version, server, user_config, compatibility } = manifestFor("aarch64-pc-windows-msvc");
+  assert.deepEqual([version, server.entry_point, compatibility.platforms], [
+    config.version,
+    "decisionscope.exe",
+    ["win32"],
+  ]);
+  assert.deepEqual([user_config.token.sensitive, user_config.url.default], [true, HOSTED_URL]);
+});
+
+Deno.test("server.json gets its owner, version, addresses and checksums from the release", () => {
+  const repository = "https://github.com/OWNER-1/NAME";
+  const entry = serverJson(repositoryAt(repository), [{ name: "a.mcpb", sha256: "ab" }]);
+  assert.deepEqual([entry.name, entry.version], ["io.github.OWNER-1/decisionscope", config.version]);
+  assert.deepEqual([entry.packages[0].identifier, entry.packages[0].fileSha256], [
+    `${repository}/releases/download/v${config.version}/a.mcpb`,
+    "ab",
+  ]);
+  assert.throws(() => repositoryAt("OWNER/NAME"), /--repository/);
+  checkAgainstSchema(entry, { required: ["name"] });
+  assert.throws(() => checkAgainstSchema(entry, { required: ["remotes"] }), /remotes/);
+});
+
+Deno.test("a release needs a tag for this version, and notes in the changelog", () => {
+  const tag = `v${config.version}`;
+  assert.equal(notesFor(tag, `# Changelog\n\n## ${config.version}\n\nNew.\n\n## 0.0.1\n\nOld.\n`), "New.");
+  assert.match(notesFor(tag, read("CHANGELOG.md")), /\S/);
+  assert.throws(() => notesFor("v9.9.9", ""), /deno.json has the version/);
+  assert.throws(() => notesFor(tag, "## 0.0.1\n\nOld."), /CHANGELOG/);
+});
