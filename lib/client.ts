@@ -3,6 +3,7 @@ import { type ClientOptions, resolveSettings } from "./endpoint/settings.ts";
 import { invalidArgument } from "./record/error.ts";
 import { type Fields, isFields } from "./record/fields.ts";
 import { checkArguments } from "./record/parameters.ts";
+import type { Implementation } from "./record/protocol.ts";
 import { quote } from "./record/text.ts";
 import { type ToolName, TOOLS } from "./record/tools.ts";
 import type { ChangePage, Filters, Identity, QueryResult } from "./record/types.ts";
@@ -49,11 +50,12 @@ export interface Client {
  * ```
  */
 export function createClient(options: ClientOptions = {}): Client {
-  return clientOf(openEndpoint(options));
+  // The version is in deno.json alone, which `deno pack` leaves out of the library's tarball.
+  return clientOf(openEndpoint(options, { name: "decisionscope", version: "library" }));
 }
 
-export function openEndpoint(options: ClientOptions): Endpoint {
-  return new Endpoint(resolveSettings(checkOptions(options)));
+export function openEndpoint(options: ClientOptions, product: Implementation): Endpoint {
+  return new Endpoint(resolveSettings(checkOptions(options)), product);
 }
 
 export function clientOf(endpoint: Endpoint): Client {

@@ -5,14 +5,14 @@ import { ROOT } from "../scripts/shell.ts";
 
 /** Each part, and all that it may import from besides itself. */
 const MAY_IMPORT = {
-  record: ["deno.json", "zod"],
+  record: ["zod"],
   endpoint: ["record", "eventsource-parser"],
   client: ["endpoint", "record"],
   pins: ["client", "record"],
   feed: ["client", "endpoint", "record"],
   testing: ["client", "endpoint", "record"],
   mcp: ["client", "endpoint", "record", "@modelcontextprotocol"],
-  cli: ["mcp", "testing", "pins", "feed", "client", "endpoint", "record", "node"],
+  cli: ["mcp", "testing", "pins", "feed", "client", "endpoint", "record", "node", "deno.json"],
   executable: ["cli", "endpoint"],
 };
 

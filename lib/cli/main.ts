@@ -3,12 +3,12 @@ import { clientOf, openEndpoint } from "../client.ts";
 import type { Endpoint } from "../endpoint/endpoint.ts";
 import type { ClientOptions } from "../endpoint/settings.ts";
 import { asFailure, type ErrorCode } from "../record/error.ts";
-import { PRODUCT } from "../record/product.ts";
 import { escapeControls } from "../record/text.ts";
 import { COMMANDS } from "./command_table.ts";
 import { EXIT } from "./invocation.ts";
 import type { Io } from "./io.ts";
 import { type Globals, parse } from "./parse.ts";
+import { PRODUCT } from "./product.ts";
 
 const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
   invalid_argument: EXIT.usage,
@@ -45,7 +45,7 @@ async function dispatch(argv: string[], io: Io, baseOptions: ClientOptions): Pro
   const isDemo = globals.demo === true;
   const options = { ...(isDemo ? await startDemo(io) : baseOptions), ...optionsOf(globals) };
   let opened: Endpoint | undefined;
-  const endpoint = () => opened ??= openEndpoint(options);
+  const endpoint = () => opened ??= openEndpoint(options, PRODUCT);
   const client = () => clientOf(endpoint());
   const { run } = await COMMANDS[name].load();
   try {

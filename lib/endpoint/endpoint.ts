@@ -1,6 +1,7 @@
 /** An MCP endpoint: every call has one deadline, is retried, and goes in the dialect that it takes. */
 import { DecisionscopeError, invalidReply, recordUnavailable } from "../record/error.ts";
 import { type Fields, fieldsOf, textOf } from "../record/fields.ts";
+import type { Implementation } from "../record/protocol.ts";
 import { excerpt } from "../record/text.ts";
 import { isUnavailable, meansUnavailable } from "../record/verdict.ts";
 import { isLoopback, portOf } from "./address.ts";
@@ -23,14 +24,14 @@ export class Endpoint {
   readonly #negotiator: Negotiator;
   #closing?: Promise<void>;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, product: Implementation) {
     const { url, token, fetch, timeoutMs } = this.#settings = settings;
     // A proxy would read a plain-http token. Over https it sees only a tunnel, and the bypass would skip TLS.
     const bypassesProxy = url.protocol === "http:" && isLoopback(url);
     this.#pool = openPool(bypassesProxy ? { hostname: url.hostname, port: portOf(url) } : undefined);
     const redact = redactorFor(token);
     const where = redact(url.origin + url.pathname);
-    this.#wire = { url, where, token, redact, fetch: fetch ?? this.#pool.fetch };
+    this.#wire = { url, where, token, redact, product, fetch: fetch ?? this.#pool.fetch };
     this.#deadlines = new Deadlines(where);
     this.#negotiator = new Negotiator(
       this.#wire,

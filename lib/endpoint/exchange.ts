@@ -1,8 +1,7 @@
 /** One HTTP exchange: a JSON-RPC message goes out, and its reply or a refusal comes back. */
 import { DecisionscopeError, invalidReply } from "../record/error.ts";
 import { type Fields, fieldsOf, isFields } from "../record/fields.ts";
-import { PRODUCT } from "../record/product.ts";
-import { RPC_ERROR } from "../record/protocol.ts";
+import { type Implementation, RPC_ERROR } from "../record/protocol.ts";
 import { BodyReader } from "./body.ts";
 import { cutOff, networkFailure, notMcp, redirectFailure, statusFailure, type Target } from "./failures.ts";
 import type { Fetch } from "./runtime.ts";
@@ -17,6 +16,7 @@ const STREAM_END_MS = 20;
 export interface Wire extends Target {
   token: string;
   fetch: Fetch;
+  product: Implementation;
 }
 
 export interface Outgoing {
@@ -66,7 +66,7 @@ async function send(wire: Wire, { message, headers, signal }: Outgoing): Promise
       "accept": "application/json, text/event-stream",
       "authorization": `Bearer ${wire.token}`,
       "content-type": "application/json",
-      "user-agent": `${PRODUCT.name}/${PRODUCT.version}`,
+      "user-agent": `${wire.product.name}/${wire.product.version}`,
       ...headers,
     },
     body: message && JSON.stringify({ jsonrpc: "2.0", ...message }),

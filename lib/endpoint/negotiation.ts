@@ -1,7 +1,6 @@
 /** Finds the form of MCP that the endpoint takes, by the way it refuses a call, and remembers it. */
 import { DecisionscopeError, invalidReply } from "../record/error.ts";
 import { type Fields, isFields } from "../record/fields.ts";
-import { PRODUCT } from "../record/product.ts";
 import { HANDSHAKE_VERSION, META, MODERN_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { quote } from "../record/text.ts";
 import { untilAborted } from "./deadline.ts";
@@ -80,7 +79,7 @@ export class Negotiator {
   }
 
   async #shakeHands(signal: AbortSignal): Promise<void> {
-    const params = { protocolVersion: HANDSHAKE_VERSION, capabilities: {}, clientInfo: PRODUCT };
+    const params = { protocolVersion: HANDSHAKE_VERSION, capabilities: {}, clientInfo: this.#wire.product };
     const message = { id: ++this.#lastId, method: "initialize", params };
     const outcome = await exchange(this.#wire, { message, headers: {}, signal });
     if (wantsModern(outcome)) {
@@ -110,7 +109,11 @@ export class Negotiator {
     if (dialect.version === MODERN_VERSION) {
       headers["mcp-method"] = method;
       if (typeof params.name === "string") headers["mcp-name"] = params.name;
-      const _meta = { [META.version]: MODERN_VERSION, [META.capabilities]: {}, [META.client]: PRODUCT };
+      const _meta = {
+        [META.version]: MODERN_VERSION,
+        [META.capabilities]: {},
+        [META.client]: this.#wire.product,
+      };
       params = { ...params, _meta };
     }
     return exchange(this.#wire, { message: { id: ++this.#lastId, method, params }, headers, signal });

@@ -16,7 +16,6 @@ function allowedHosts(): string[] | false {
 }
 
 function fail(): never {
-  // The worker's own error is not shown: nothing has taken the token out of it.
   console.error(
     "Error: decisionscope stopped unexpectedly\nThis is a bug in it. Please report it, with what you ran",
   );

@@ -1,5 +1,8 @@
 /** The program inside the executable. It posts its exit code: `Deno.exit` in a worker would lose it. */
 import { processIo } from "../cli/io.ts";
 import { main } from "../cli/main.ts";
+import { reportCrashesQuietly } from "./quiet_crash.ts";
 
-(self as unknown as Worker).postMessage(await main(Deno.args, processIo()));
+const worker = self as unknown as Worker;
+reportCrashesQuietly(worker);
+worker.postMessage(await main(Deno.args, processIo()));

@@ -10,8 +10,13 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import type { Endpoint } from "../endpoint/endpoint.ts";
 import { type Fields, fieldsOf } from "../record/fields.ts";
-import { PRODUCT } from "../record/product.ts";
-import { HANDSHAKE_VERSION, META, MODERN_VERSION, RPC_ERROR } from "../record/protocol.ts";
+import {
+  HANDSHAKE_VERSION,
+  type Implementation,
+  META,
+  MODERN_VERSION,
+  RPC_ERROR,
+} from "../record/protocol.ts";
 import { quote } from "../record/text.ts";
 import { toolDefinitions } from "../record/tool_definitions.ts";
 import { isToolName, TOOL_NAMES } from "../record/tools.ts";
@@ -27,6 +32,7 @@ const CACHEABLE = { ttlMs: 3_600_000, cacheScope: "public" };
 export interface ServerOptions {
   /** Called for each tool call, so that bad settings fail the call and not the server. */
   endpoint: () => Endpoint;
+  product: Implementation;
   isDemo: boolean;
 }
 
@@ -66,7 +72,9 @@ class RecordServer extends Protocol<Request, Notification, Result> {
       }
       const isModern = version === MODERN_VERSION || method === "server/discover";
       const result = await this.#resultOf(method, { params, isModern, signal });
-      return isModern ? { ...result, resultType: "complete", _meta: { [META.server]: PRODUCT } } : result;
+      return isModern
+        ? { ...result, resultType: "complete", _meta: { [META.server]: options.product } }
+        : result;
     };
   }
 
@@ -74,7 +82,7 @@ class RecordServer extends Protocol<Request, Notification, Result> {
     method: string,
     { params, isModern, signal }: { params: Fields; isModern: boolean; signal: AbortSignal },
   ): Result | Promise<Result> {
-    const { endpoint, isDemo } = this.#options;
+    const { endpoint, product, isDemo } = this.#options;
     switch (method) {
       case "initialize": {
         const asked = params.protocolVersion as string;
@@ -82,7 +90,7 @@ class RecordServer extends Protocol<Request, Notification, Result> {
         return {
           protocolVersion,
           capabilities: CAPABILITIES,
-          serverInfo: PRODUCT,
+          serverInfo: product,
           ...instructionsFor(isDemo),
         };
       }

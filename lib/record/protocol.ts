@@ -6,6 +6,12 @@ export const HANDSHAKE_VERSION = "2025-11-25";
 /** The version in which every request describes itself, and there is no handshake. */
 export const MODERN_VERSION = "2026-07-28";
 
+/** How a client or a server introduces itself. */
+export interface Implementation {
+  name: string;
+  version: string;
+}
+
 export const META = {
   version: "io.modelcontextprotocol/protocolVersion",
   capabilities: "io.modelcontextprotocol/clientCapabilities",

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../../lib/endpoint/runtime.ts";
-import { PRODUCT } from "../../lib/record/product.ts";
+import { PRODUCT } from "../../lib/cli/product.ts";
 import { TOOLS } from "../../lib/record/tools.ts";
 import entry from "../../server.json" with { type: "json" };
 import { run } from "../shell.ts";

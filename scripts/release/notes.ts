@@ -1,6 +1,6 @@
 /** `notes.ts TAG` prints the release's part of the changelog. It fails unless the tag names this version. */
 import { join } from "node:path";
-import { PRODUCT } from "../../lib/record/product.ts";
+import { PRODUCT } from "../../lib/cli/product.ts";
 import { ROOT, runScript } from "../shell.ts";
 
 export function notesFor(tag: string, changelog: string): string {

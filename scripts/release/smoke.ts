@@ -1,7 +1,7 @@
 /** `smoke.ts FOLDER TARGET` unpacks that target's archive, and tries it against a record on loopback. */
 import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
-import { PRODUCT } from "../../lib/record/product.ts";
+import { PRODUCT } from "../../lib/cli/product.ts";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { McpHost } from "../load/mcp_host.ts";
 import { run, runScript } from "../shell.ts";

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { bundle } from "../../scripts/compile.ts";
+import { ROOT, run as runTool } from "../../scripts/shell.ts";
 import { exits, fails, run, scratch, spawn } from "./process.ts";
 import { TOKEN, toLines } from "./samples.ts";
 import { listen, sdkServer } from "./servers.ts";
@@ -13,7 +14,8 @@ export async function launcherCases(t, build) {
   await bundle(real);
   await Deno.mkdir(probe);
   await Deno.copyFile(join(real, "launcher.js"), join(probe, "launcher.js"));
-  await Deno.copyFile(new URL("../fixtures/probe_worker.js", import.meta.url), join(probe, "worker.js"));
+  const source = "tests/support/probe_worker.js";
+  await runTool([Deno.execPath(), "bundle", "--output", join(probe, "worker.js"), source], { cwd: ROOT });
   await probeCases(t, { program: await build(probe), file: join(probe, "worker.js") });
   await programCases(t, await build(real));
 }
@@ -59,6 +61,7 @@ async function probeCases(t, { program, file }) {
       );
       assert.ok(!stderr.includes(TOKEN), stderr);
     }
+    assert.match(exits(await run(["fail to load"], { program }), 1).stderr, /stopped unexpectedly/);
   });
 }
 

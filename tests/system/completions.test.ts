@@ -27,7 +27,7 @@ const COMPLETE = {
     echo 'fpath=($PWD $fpath); autoload compinit; compinit -u; save() { print -r -- $BUFFER > typed; exit }
       zle -N save; bindkey -e; bindkey "^T" save; PS1=ready' > .zshrc
     ZDOTDIR=$PWD zsh -fc 'zmodload zsh/zpty; zpty z zsh -di; zpty -r z seen "*ready*"
-      zpty -nw z "$LINE"$(printf "\\t\\024"); while zpty -r z seen; do :; done'
+      zpty -nw z "$LINE$(printf "\\t\\024")"; while zpty -r z seen; do :; done'
     [[ $(< typed) == "$LINE" ]] || awk '{ sub(/[=,]$/, "", $NF); print $NF }' typed`,
 };
 

@@ -3,7 +3,7 @@ import { aloneFlags, commands, type FlagWord, globalFlags } from "./vocabulary.t
 
 export function zsh(): string {
   const commandCases = commands.map(({ name, flags, operandChoices }) => {
-    const operand = shellQuote(`*: :${operandChoices.length > 0 ? `(${operandChoices.join(" ")})` : " "}`);
+    const operand = shellQuote(`*: :${operandChoices.length > 0 ? `(${operandChoices.join(" ")})` : ""}`);
     return `    ${name}) _arguments -S $globals ${[...flags.map(specOf), operand].join(" ")} ;;`;
   });
   return `#compdef decisionscope
