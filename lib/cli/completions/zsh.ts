@@ -3,7 +3,10 @@ import { aloneFlags, commands, type FlagWord, globalFlags } from "./vocabulary.t
 
 export function zsh(): string {
   const commandCases = commands.map(({ name, flags, operandChoices }) => {
-    const operand = shellQuote(`*: :${operandChoices.length > 0 ? `(${operandChoices.join(" ")})` : ""}`);
+    // Without the guard, zsh takes a flag's start for free text too, and will not complete it.
+    const operand = shellQuote(
+      `*: :${operandChoices.length > 0 ? `(${operandChoices.join(" ")})` : `_guard "^-*"`}`,
+    );
     return `    ${name}) _arguments -S $globals ${[...flags.map(specOf), operand].join(" ")} ;;`;
   });
   return `#compdef decisionscope
