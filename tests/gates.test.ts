@@ -19,6 +19,7 @@ const RESULTS = {
     lifecycle_state: "x",
   },
   subject: { result: "found_record", subject: { state: "blocked", currentAnswer: found.answer } },
+  accented: { ...found, answer: "Ship it in the caf\u00e9." },
   reversed: { ...found, answer: "Do not ship." },
   conditional: { ...found, conditions: "After review." },
   odd_conditions: { ...found, conditions: ["After review."] },
@@ -66,6 +67,15 @@ Deno.test("the report says which decision moved, from what to what, whose it is,
   );
   assert.match(stdout, /https:\/\/slack.example\/C1\/2[^]*pin --refresh[^]*error +down \[line 3\]\n.*503/);
   assert.match(stderr, /503[^]*Do not proceed: of 2 pins, 1 changed, 1 not checked\n$/);
+});
+
+Deno.test("another spelling of the same letter stands, and a change that cannot be seen is pointed out", async () => {
+  const pinned = (answer) => toLines([{ ...pinOf("accented"), answer }]);
+  exits(await cli(["verify"], pinned("Ship it in the cafe\u0301.")), 0);
+  assert.match(
+    exits(await cli(["verify"], pinned("Ship\u00a0it in the caf\u00e9.")), 3).stdout,
+    /only in spacing/,
+  );
 });
 
 Deno.test("pin prints one line whatever the order of its flags, and shows what was pinned", async () => {

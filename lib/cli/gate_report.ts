@@ -74,8 +74,18 @@ function detailsOf(check: PinCheck): Row[] {
   return [
     ...termRows("Pinned", shown(check.pinned)),
     ...termRows("Now", shown(check.current), "bold"),
+    [
+      "Note",
+      visible(check.pinned) === visible(check.current)
+        ? "They differ only in spacing or invisible characters."
+        : undefined,
+    ],
     ...origin,
   ];
+}
+
+function visible({ answer, conditions }: Terms): string {
+  return `${answer}${conditions ?? ""}`.replace(/[\s\p{Cf}]/gu, "");
 }
 
 export function nextStep(check: PinCheck): string | undefined {

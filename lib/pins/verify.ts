@@ -78,7 +78,8 @@ async function checkAgainstRecord(client: Client, pin: Pin, options: CallOptions
     const reading = await readGate(client, query, options);
     if (reading.pin) {
       const current = termsOf(reading.pin);
-      const stands = current.answer === pinned.answer && current.conditions === pinned.conditions;
+      const stands = isSameText(current.answer, pinned.answer) &&
+        isSameText(current.conditions, pinned.conditions);
       return { state: stands ? "stands" : "changed", query, pinned, current, result: reading.result };
     }
     const { reason, explanation, result } = reading;
@@ -88,6 +89,11 @@ async function checkAgainstRecord(client: Client, pin: Pin, options: CallOptions
     if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
     return { state: "error", query, pinned, error };
   }
+}
+
+/** Unicode has two spellings for letters such as é, and some editors change one into the other. */
+function isSameText(a: string | null, b: string | null): boolean {
+  return a?.normalize() === b?.normalize();
 }
 
 function termsOf({ answer, conditions }: Pin): Terms {
