@@ -101,3 +101,13 @@ export function checkOptions<T extends object>(options: T): T {
   }
   return options;
 }
+
+/** For functions whose only option is `signal`: a filter that was given here would be lost. */
+export function signalAlone(options: CallOptions): CallOptions {
+  const stray = Object.keys(checkOptions(options)).find((name) => name !== "signal");
+  if (stray === undefined) return options;
+  throw invalidArgument(
+    `Unknown option ${quote(stray)}`,
+    "The only option is signal. Filters go in the query",
+  );
+}

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { waitAfterFailure } from "../lib/feed/watch.ts";
 import { drain, watch } from "../mod.ts";
 import { changeOf, changesUpTo, feedOf } from "./support/feeds.ts";
+import { takesAtLeast } from "./support/process.ts";
 import { answer, failure, scripted, status } from "./support/scripted.ts";
 
 Deno.test("drain fetches a page only when it is asked for, 200 at a time, through a full last page", async () => {
@@ -14,34 +15,51 @@ Deno.test("drain fetches a page only when it is asked for, 200 at a time, throug
   assert.deepEqual(seen[0].params.arguments, { since: "0_", limit: 200 });
 });
 
-Deno.test("a cursor that stays, comes round again or goes back is an error, and its page is not given", async () => {
+Deno.test("a cursor that stays or comes round again is an error, and its page is not given", async () => {
   const feeds = [
-    [() => ({ changes: [changeOf(1)], cursor: "0_", has_more: false }), 0],
-    [() => ({ changes: [], cursor: "0_", has_more: true }), 0],
-    [(n) => ({ changes: [changeOf(n)], cursor: `${n % 64}_`, has_more: true }), 63],
-    [
-      (n) =>
-        n === 1
-          ? { changes: [changeOf(1)], cursor: "1_", has_more: true }
-          : { changes: [], cursor: "0_", has_more: false },
-      1,
-    ],
+    [() => ({ changes: [changeOf(1)], cursor: "0_", has_more: false }), 0, "stuck_cursor"],
+    [() => ({ changes: [], cursor: "0_", has_more: true }), 0, "invalid_reply"],
+    [(n) => ({ changes: [changeOf(n)], cursor: `${n % 65}_`, has_more: true }), 64, "stuck_cursor"],
   ];
-  for (const [pageAt, good] of feeds) {
+  for (const [pageAt, good, code] of feeds) {
     for (const read of [drain, watch]) {
+      const { client } = scripted((request) => answer(request, pageAt(request.n)));
       let pages = 0;
       await failure(
         async () => {
-          for await (
-            const _ of read(scripted((request) => answer(request, pageAt(request.n))).client, { since: "0_" })
-          ) pages++;
+          for await (const _ of read(client, { since: "0_" })) pages++;
         },
-        "stuck_cursor",
+        code,
         /cursor/,
       );
       assert.equal(pages, good);
     }
   }
+});
+
+Deno.test("older cursors are forgotten, so that memory does not grow", async () => {
+  const { client } = scripted((request) =>
+    answer(request, {
+      changes: [changeOf(request.n)],
+      cursor: `${request.n % 66}_`,
+      has_more: request.n < 200,
+    })
+  );
+  assert.equal((await Array.fromAsync(drain(client, { since: "0_" }))).length, 200);
+});
+
+Deno.test("an empty last page cannot move the cursor", async () => {
+  const { client } = scripted((request) => answer(request, { changes: [], cursor: "9_", has_more: false }));
+  assert.equal((await drain(client, { since: "1_" }).next()).value.cursor, "1_");
+});
+
+Deno.test("a page past the size limit is asked for again in smaller ones", async () => {
+  const tooLarge = () => status(200, { "content-length": `${2 ** 30}` }, "{}");
+  const { client } = feedOf(changesUpTo(3), {
+    intercept: ({ params }) => params.arguments.limit > 20 && tooLarge(),
+  });
+  assert.deepEqual((await drain(client, { since: "0_" }).next()).value.changes, changesUpTo(3));
+  await failure(drain(scripted(tooLarge).client).next(), "too_large");
 });
 
 Deno.test("options that would silently skip changes are refused", async () => {
@@ -68,7 +86,8 @@ Deno.test("watch fails before its first page, and after it rides out all but a r
   const onRetry = ({ code }, waitMs) => heard.push([code, waitMs, changes.push(changeOf(changes.length))]);
   const pages = watch(client, { intervalMs: 100, onRetry });
   assert.deepEqual((await pages.next()).value.changes, []);
-  assert.deepEqual((await pages.next()).value.changes, changesUpTo(2));
+  // Two intervals, then the waits after two failures.
+  await takesAtLeast(500, async () => assert.deepEqual((await pages.next()).value.changes, changesUpTo(2)));
   assert.deepEqual(heard, [["http_error", 100, 1], ["invalid_reply", 200, 2]]);
   await failure(pages.next(), "forbidden");
 });

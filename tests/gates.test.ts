@@ -119,6 +119,7 @@ Deno.test("a file that is not plainly pins is refused with the line and the caus
     [`${good}<<<<<<< HEAD\n`, /Line 2.*merge-conflict/],
     [`${good}# note${good}`, /Line 2.*run into this comment/],
     [`${good}# ${good.trim()}${good}`, /Line 2.*run into this comment/],
+    [`${good}########${good}`, /Line 2.*run into this comment/],
     [good.trim() + good, /Line 1.*Two pins/],
     [good + good.slice(0, 30), /Line 2.*Expected a pin/],
     [`${good}[]`, /Line 2.*a list/],
@@ -214,6 +215,7 @@ Deno.test("the library never passes on nothing, and throws a hold rather than pi
   const { client } = endpoint();
   assert.deepEqual(parsePins(`\ufeff${formatPin(await pin(client, "same"))}\r\n`), [pinOf("same")]);
   await failure(pin(client, { question: "blocked" }), "hold", /blocked/);
+  await failure(pin(client, "same", { owner: "Amara" }), "invalid_argument", /"owner"/);
   await failure(verify(client, []), "invalid_argument", /no pin/);
   await failure(verify(client, fileOf("same")), "invalid_argument", /parsePins/);
   await failure(verify(client, [{ query: { question: "same" } }]), "invalid_argument", /lacks/);

@@ -7,7 +7,7 @@ import { idOf } from "../scripts/load/payloads.ts";
 import { changeOf, changesIn, changesUpTo, feedOf } from "./support/feeds.ts";
 import { exits, fails, run, spawn, until } from "./support/process.ts";
 import { SEEDED, toLines } from "./support/samples.ts";
-import { status } from "./support/scripted.ts";
+import { answer, status } from "./support/scripted.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
 const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
@@ -115,6 +115,23 @@ Deno.test("it never guesses where to start, and a refusal writes nothing", async
     1,
     /org_other.*org_acme/,
   );
+});
+
+Deno.test("a cursor that an earlier run has passed is not followed again, unless the log was begun anew", async () => {
+  const circling = (request) =>
+    request.params.arguments.since &&
+    answer(request, { changes: [changeOf(0)], cursor: "1_", has_more: false });
+  const scene = (...cursors) => ({
+    record: feedOf([], { intercept: circling }),
+    stdin: toLines(cursors.map((cursor) => checkpoint(cursor))),
+  });
+  fails(await drain(["--resume"], scene("0_", "1_", "2_")), 1, /"1_" came again/);
+  exits(await drain(["--resume"], scene("0_", "1_", "0_")), 0);
+});
+
+Deno.test("a line that could not be read again is not written", async () => {
+  const record = feedOf([changeOf(0, { answer: "\x7f".repeat(6_000_000) })]);
+  fails(await drain(["--since", "0_"], { record }), 1, /32 MiB a line/);
 });
 
 Deno.test("nothing is written before the first good page, and good pages are kept after a failure", async () => {

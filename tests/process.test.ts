@@ -18,8 +18,13 @@ Deno.test("it answers from an SDK server with a session, and ends that session",
 });
 
 Deno.test("a missing permission gets the flag to add", async () => {
-  // Deno denies the hosted address before any packet leaves.
-  fails(await run(["whoami"], { env: { RITHMO_MCP_TOKEN: TOKEN } }), 1, /--allow-net=app\.rithmo\.ai:443/);
+  const offline = FROM_SOURCE.map((flag) => flag.replace(/^--allow-net.*/, "--deny-net"));
+  assert.ok(offline.includes("--deny-net"), "no packet may leave for the hosted address");
+  fails(
+    await run(["whoami"], { program: offline, env: { RITHMO_MCP_TOKEN: TOKEN } }),
+    1,
+    /--allow-net=app\.rithmo\.ai:443/,
+  );
   const program = FROM_SOURCE.filter((flag) => !flag.startsWith("--allow-"));
   fails(await run(["whoami"], { program }), 1, /--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL/);
   assert.match(exits(await run(["whoami", "--demo"], { program }), 0).stdout, /org_demo/);

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { rpcError, rpcResult, toolError, toolResult } from "../lib/testing/replies.ts";
 import { found, identity, SEEDED, TOKEN } from "./support/samples.ts";
-import { answer, failure, scripted, status, streamed } from "./support/scripted.ts";
+import { answer, failure, never, scripted, status, streamed } from "./support/scripted.ts";
 
 const ask = (respond, options = {}) => scripted(respond, options).client.queryDecision("q");
 const replyText = (id, payload) => JSON.stringify({ jsonrpc: "2.0", id, result: toolResult(payload) });
@@ -82,6 +82,14 @@ Deno.test("a request from the endpoint is declined, and not taken for the reply 
   assert.deepEqual([seen[1].id, seen[1].error.code], [seen[0].id, -32601]);
 });
 
+Deno.test("a stalled answer to a ping does not hide the reply", async () => {
+  const ping = `data: {"jsonrpc":"2.0","id":"p","method":"ping"}\n\n`;
+  assert.deepEqual(
+    await ask(({ id, method }) => method ? streamed([ping, `data: ${replyText(id, found)}\n\n`]) : never()),
+    found,
+  );
+});
+
 Deno.test("a reply that is no answer is a failure that names the cause", async () => {
   const nested = `${"[".repeat(20_000)}${"]".repeat(20_000)}`;
   const replies = [
@@ -132,6 +140,11 @@ Deno.test("a reply that is no answer is a failure that names the cause", async (
       "too_large",
       /32 MiB/,
     ],
+    [
+      () => status(200, { "content-length": "2", "transfer-encoding": "chunked" }, " ".repeat(33 << 20)),
+      "too_large",
+      /32 MiB/,
+    ],
     [() => status(401), "unauthorized", /RITHMO_MCP_TOKEN/],
     [() => status(403), "forbidden", /mcp:read/],
     [() => status(404, {}, "<html>Lost</html>"), "http_error", /^[^<]*404[^<]*$/],
@@ -153,6 +166,7 @@ Deno.test("a page or an identity that lacks a field is a failure that names it",
   const page = { changes: [{ decision_id: "d", changed_at: "t" }], cursor: "1_d", has_more: false };
   const calls = [
     ["listDecisionChanges", { ...page, cursor: "" }, /field cursor/],
+    ["listDecisionChanges", { ...page, cursor: "x".repeat(10_001) }, /field cursor/],
     ["listDecisionChanges", { ...page, has_more: "no" }, /field has_more/],
     ["listDecisionChanges", { ...page, changes: [{ decision_id: "d" }] }, /changes\.0\.changed_at/],
     ["whoami", { ...identity, scopes: null }, /field scopes/],

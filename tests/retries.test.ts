@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { backoffMs, retryAfterMs } from "../lib/endpoint/retry.ts";
 import { unavailable } from "../lib/testing/ledger.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
-import { until } from "./support/process.ts";
+import { takesAtLeast, until } from "./support/process.ts";
 import { found } from "./support/samples.ts";
 import { answer, failure, never, scripted, status, streamed } from "./support/scripted.ts";
 
@@ -45,6 +45,17 @@ Deno.test("the wait is 250 to 500 ms, and doubles", () => {
     const waits = Array.from({ length: 100 }, () => backoffMs(retried));
     assert.ok(waits.every((wait) => wait >= least && wait <= 2 * least) && new Set(waits).size > 1);
   }
+});
+
+Deno.test("the back-off, or a longer Retry-After, is waited out", async () => {
+  await takesAtLeast(
+    250,
+    () => onceThenFound(() => status(503, { "retry-after": "0" })).client.queryDecision("q"),
+  );
+  await takesAtLeast(
+    1000,
+    () => onceThenFound(() => status(429, { "retry-after": "1" })).client.queryDecision("q"),
+  );
 });
 
 Deno.test("Retry-After is read as seconds or as a date on the endpoint's clock", () => {

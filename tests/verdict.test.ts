@@ -36,7 +36,7 @@ Deno.test("each hold has its reason, and says why", () => {
     [held({ status: "not_observed", unobserved_surfaces: ["jira", "asana"] }), "not_observed", /jira, asana/],
     [held({ status: "no_record", reason: "record_unavailable: slow" }), "record_unavailable", /slow/],
     [subject(null), "no_answer", /no answer/],
-    [{ ...found, answer: " \n\u200b" }, "no_answer", /no answer/],
+    [{ ...found, answer: " \n\u200b\u00ad\0" }, "no_answer", /no answer/],
     [{ ...found, status: "dropped" }, "closed", /dropped/],
     [{ ...found, status: "Superseded" }, "closed", /superseded/],
     [{ ...found, premise_check: { safe_to_proceed: true } }, "unrecognized", /premise check/],

@@ -1,4 +1,5 @@
 import { DecisionscopeError } from "../record/error.ts";
+import { isPlaceholder, unquote } from "./pasted.ts";
 import { readVariable, URL_VARIABLE } from "./runtime.ts";
 
 export const HOSTED_URL = "https://app.rithmo.ai/api/mcp";
@@ -49,13 +50,4 @@ export function portOf(url: URL): number {
 /** The address as Deno's net permission names it. */
 export function hostAndPort(url: URL): string {
   return `${url.hostname}:${portOf(url)}`;
-}
-
-/** A setting without the space and the quotes that come along from a shell or an env file. */
-export function unquote(setting: string): string {
-  return setting.trim().replace(/^(["'])(.*)\1$/s, "$2").trim();
-}
-
-export function isPlaceholder(setting: string): boolean {
-  return /^(<.*>|\$\{.*\}|\$?\{\{.*\}\})$/s.test(setting);
 }

@@ -18,7 +18,8 @@ export class BodyReader {
   /** What is left of the body. */
   async text(): Promise<string> {
     const { headers } = this.#response;
-    const length = headers.has("content-encoding") ? 0 : Number(headers.get("content-length"));
+    const isEncoded = headers.has("content-encoding") || headers.has("transfer-encoding");
+    const length = isEncoded ? 0 : Number(headers.get("content-length"));
     if (length > 0 && !this.#stream) {
       // With the size known, the runtime reads it in one step, which costs far less than a stream.
       this.#count(length);
@@ -75,7 +76,7 @@ export class BodyReader {
     this.#bytes += bytes;
     if (this.#bytes <= MAX_MESSAGE_BYTES) return;
     throw new DecisionscopeError("too_large", `The reply is larger than the limit of ${MAX_MESSAGE_SIZE}`, {
-      hint: "Ask for less, such as with a smaller --limit, or tell whoever runs the endpoint",
+      hint: "Ask for less if you can, or tell whoever runs the endpoint",
     });
   }
 }

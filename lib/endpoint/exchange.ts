@@ -3,8 +3,9 @@ import { DecisionscopeError, invalidReply } from "../record/error.ts";
 import { type Fields, fieldsOf, isFields } from "../record/fields.ts";
 import { type Implementation, RPC_ERROR } from "../record/protocol.ts";
 import { BodyReader } from "./body.ts";
+import { untilAborted } from "./deadline.ts";
 import { cutOff, networkFailure, notMcp, redirectFailure, statusFailure, type Target } from "./failures.ts";
-import type { Fetch } from "./runtime.ts";
+import { type Fetch, startTimer } from "./runtime.ts";
 import { parseVerbatim } from "./verbatim_json.ts";
 
 const MAX_REDIRECTS = 3;
@@ -12,6 +13,9 @@ const MAX_REDIRECTS = 3;
 const REFUSAL_BODY_MS = 1000;
 /** Most streams end right after the reply, and one that is read to its end leaves its connection to reuse. */
 const STREAM_END_MS = 20;
+
+/** For what no result depends on: ending a session, and answering the endpoint's own requests. */
+const COURTESY_MS = 1000;
 
 export interface Wire extends Target {
   token: string;
@@ -51,6 +55,14 @@ export async function exchange(wire: Wire, outgoing: Outgoing): Promise<Outcome>
     if (body) signal.removeEventListener("abort", body.cancel);
     body?.cancel();
   }
+}
+
+/** Sends once, waits a second at most, and never fails. */
+export async function sendAsCourtesy(wire: Wire, outgoing: Omit<Outgoing, "signal">): Promise<void> {
+  const limit = new AbortController();
+  const stopTimer = startTimer(COURTESY_MS, () => limit.abort());
+  await untilAborted(exchange(wire, { ...outgoing, signal: limit.signal }), limit.signal).catch(() => {});
+  stopTimer();
 }
 
 /** JSON from the endpoint without the token, or undefined if the text is not JSON. */
@@ -133,7 +145,7 @@ async function readStream(wire: Wire, { outgoing, body }: { outgoing: Outgoing; 
       }
       if (message.method !== undefined && message.id !== undefined) {
         // The endpoint may wait for this before it replies. If it is lost, the deadline ends the call.
-        await exchange(wire, { ...outgoing, message: responseTo(message) }).catch(() => {});
+        await sendAsCourtesy(wire, { headers: outgoing.headers, message: responseTo(message) });
       }
     }
   }

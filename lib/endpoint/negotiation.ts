@@ -4,12 +4,10 @@ import { type Fields, isFields } from "../record/fields.ts";
 import { HANDSHAKE_VERSION, META, MODERN_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { quote } from "../record/text.ts";
 import { untilAborted } from "./deadline.ts";
-import { exchange, type Outcome, type Wire } from "./exchange.ts";
+import { exchange, type Outcome, sendAsCourtesy, type Wire } from "./exchange.ts";
 import { rpcFailure } from "./failures.ts";
-import { startTimer } from "./runtime.ts";
 import { isHeaderWord } from "./token.ts";
 
-const END_SESSION_MS = 1000;
 const MODERN_ERRORS: unknown[] = [
   RPC_ERROR.headerMismatch,
   RPC_ERROR.missingCapability,
@@ -71,11 +69,7 @@ export class Negotiator {
     const dialect = this.#dialect;
     if (dialect.sessionId === undefined) return;
     this.#dialect = { version: HANDSHAKE_VERSION };
-    const limit = new AbortController();
-    const stopTimer = startTimer(END_SESSION_MS, () => limit.abort());
-    const { signal } = limit;
-    await untilAborted(exchange(this.#wire, { headers: headersOf(dialect), signal }), signal).catch(() => {});
-    stopTimer();
+    await sendAsCourtesy(this.#wire, { headers: headersOf(dialect) });
   }
 
   async #shakeHands(signal: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
 import { DecisionscopeError } from "../record/error.ts";
 import { READ_SCOPE } from "../record/tools.ts";
-import { isPlaceholder, unquote } from "./address.ts";
+import { isPlaceholder, unquote } from "./pasted.ts";
 import { readVariable, TOKEN_VARIABLE } from "./runtime.ts";
 
 /** The token as people paste it, made fit for a header. No message repeats any of it. */

@@ -4,10 +4,8 @@ import { MAX_PAGE_SIZE } from "../record/limits.ts";
 import { checkArguments } from "../record/parameters.ts";
 import { quote } from "../record/text.ts";
 import type { ChangePage, ChangeStatus } from "../record/types.ts";
+import { CursorTrail } from "./cursor_trail.ts";
 import { FEED_PARAMETERS } from "./parameters.ts";
-
-/** How far back a cursor that goes round in a circle is noticed. */
-const REMEMBERED_CURSORS = 64;
 
 /** Where to start in the feed, and what to keep. */
 export interface DrainOptions extends CallOptions {
@@ -48,16 +46,28 @@ export async function* drain(client: Client, options: DrainOptions = {}): AsyncG
 /** Each call reads the page after the last good one. A call that fails leaves the position as it was. */
 export function pageReader(client: Client, { signal, ...options }: DrainOptions): () => Promise<ChangePage> {
   const { since, status } = checkArguments(FEED_PARAMETERS, options) as DrainOptions;
-  const recent = since === undefined ? [] : [since];
+  const trail = new CursorTrail();
+  if (since !== undefined) trail.moveTo(since);
+
+  async function fetchPage(limit: number): Promise<ChangePage> {
+    try {
+      return await client.listDecisionChanges({ since: trail.current, limit, signal });
+    } catch (error) {
+      // Otherwise one page of large changes would block the feed for good.
+      const mayFit = error instanceof DecisionscopeError && error.code === "too_large" && limit > 1;
+      if (mayFit) return fetchPage(Math.ceil(limit / 4));
+      throw error;
+    }
+  }
 
   return async () => {
-    const sent = recent.at(-1);
-    const page = await client.listDecisionChanges({ since: sent, limit: MAX_PAGE_SIZE, signal });
-    const isIdle = page.changes.length === 0 && !page.has_more && page.cursor === sent;
-    if (isIdle) return page;
-    if (recent.includes(page.cursor)) throw stuckCursor(page.cursor);
+    const page = await fetchPage(MAX_PAGE_SIZE);
+    // An empty last page must return the cursor that was sent. To follow another could skip or repeat changes.
+    const isIdle = page.changes.length === 0 && !page.has_more;
+    if (isIdle && trail.current !== undefined) return { ...page, cursor: trail.current };
+    trail.refuseRepeat(page);
     const kept = status ? withStatus(page, status) : page;
-    if (recent.push(page.cursor) > REMEMBERED_CURSORS + 1) recent.shift();
+    trail.moveTo(page.cursor);
     return kept;
   };
 }
@@ -70,15 +80,4 @@ function withStatus(page: ChangePage, statuses: readonly ChangeStatus[]): Change
     );
   }
   return { ...page, changes: page.changes.filter((change) => statuses.includes(change.status)) };
-}
-
-function stuckCursor(cursor: string): DecisionscopeError {
-  return new DecisionscopeError(
-    "stuck_cursor",
-    `The feed does not advance: the cursor ${quote(cursor)} came again`,
-    {
-      hint:
-        "That page was set aside, since it would repeat changes. Tell whoever runs the endpoint, then resume",
-    },
-  );
 }

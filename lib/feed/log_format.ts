@@ -1,6 +1,7 @@
 /** The log's two kinds of line, format 1. */
-import { invalidArgument } from "../record/error.ts";
+import { DecisionscopeError, invalidArgument } from "../record/error.ts";
 import { type Fields, fieldsOf, textOf } from "../record/fields.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../record/limits.ts";
 import { escapeControls, quote, safeJson } from "../record/text.ts";
 import type { Change } from "../record/types.ts";
 
@@ -16,7 +17,25 @@ export interface Checkpoint {
 export function changeLines(changes: Change[]): string {
   let lines = "";
   for (const change of changes) lines += `${CHANGE_LINE_START}${JSON.stringify(change)}}\n`;
-  return escapeControls(lines);
+  const escaped = escapeControls(lines);
+  // Escaping can make a line longer than its reply, and the log could then not be read again.
+  if (
+    mayBeTooLong(escaped) && escaped.split("\n").some((line) => new Blob([line]).size > MAX_MESSAGE_BYTES)
+  ) {
+    throw new DecisionscopeError(
+      "too_large",
+      `A change is longer than a log's limit of ${MAX_MESSAGE_SIZE} a line`,
+      {
+        hint: "Tell whoever runs the endpoint",
+      },
+    );
+  }
+  return escaped;
+}
+
+/** A UTF-16 unit takes three bytes at most. */
+function mayBeTooLong(text: string): boolean {
+  return text.length * 3 > MAX_MESSAGE_BYTES;
 }
 
 export function checkpointLine({ cursor, org_id, status }: Checkpoint): string {

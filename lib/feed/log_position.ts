@@ -1,5 +1,6 @@
 import type { Change, ChangePage } from "../record/types.ts";
 import { keyOf } from "./log_format.ts";
+import type { LogEnd } from "./log_reader.ts";
 
 /** What a page adds to a log. */
 export interface Addition {
@@ -11,14 +12,17 @@ export interface Addition {
 /** Knows what a log already holds, so that every change goes into it once. */
 export class LogPosition {
   #cursor?: string;
-  readonly #logged: Map<string, number>;
+  readonly #logged: LogEnd["logged"];
+  readonly #earlierRuns?: LogEnd["trail"];
 
-  constructor(cursor: string | undefined, logged: Map<string, number> = new Map()) {
+  constructor(cursor: string | undefined, resumed?: LogEnd) {
     this.#cursor = cursor;
-    this.#logged = logged;
+    this.#logged = resumed?.logged ?? new Map();
+    this.#earlierRuns = resumed?.trail;
   }
 
   advance(page: ChangePage): Addition {
+    if (page.cursor !== this.#cursor) this.#earlierRuns?.refuseRepeat(page);
     const changes = this.#logged.size > 0
       ? page.changes.filter((change) => !this.#take(change))
       : page.changes;

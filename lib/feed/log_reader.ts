@@ -3,6 +3,7 @@ import { invalidArgument } from "../record/error.ts";
 import { fieldsOf, isFields, jsonOf } from "../record/fields.ts";
 import { onLine, refuseConflictMarker } from "../record/stored_lines.ts";
 import { count } from "../record/text.ts";
+import { CursorTrail } from "./cursor_trail.ts";
 import { CHANGE_LINE_START, type Checkpoint, checkpointFrom, keyOf } from "./log_format.ts";
 
 /** A run leaves about a page after its last checkpoint. Far more means that checkpoints were taken out. */
@@ -10,12 +11,14 @@ const MAX_LINES_AFTER_CHECKPOINT = 10_000;
 
 export interface LogEnd {
   checkpoint: Checkpoint;
+  trail: CursorTrail;
   /** How often each change stands after that checkpoint. */
   logged: Map<string, number>;
 }
 
 export class LogReader {
   #checkpoint?: Checkpoint;
+  readonly #trail = new CursorTrail();
   /** Left unparsed, since the next checkpoint makes nearly all of them irrelevant. */
   #changeLines: string[] = [];
 
@@ -28,6 +31,7 @@ export class LogReader {
       if (!isFields(value)) return;
       if ("change" in value) return this.#addChange(text);
       this.#checkpoint = checkpointFrom(value);
+      this.#trail.moveTo(this.#checkpoint.cursor);
       this.#changeLines = [];
     });
   }
@@ -50,7 +54,7 @@ export class LogReader {
       const { change } = fieldsOf(jsonOf(text));
       if (change) logged.set(keyOf(change), (logged.get(keyOf(change)) ?? 0) + 1);
     }
-    return { checkpoint: this.#checkpoint, logged };
+    return { checkpoint: this.#checkpoint, trail: this.#trail, logged };
   }
 
   #addChange(text: string): void {

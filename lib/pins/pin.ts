@@ -1,4 +1,4 @@
-import type { CallOptions, Client } from "../client.ts";
+import { type CallOptions, type Client, signalAlone } from "../client.ts";
 import { fieldsOf } from "../record/fields.ts";
 import { checkArguments } from "../record/parameters.ts";
 import { PROCEEDING_STATUSES } from "../record/statuses.ts";
@@ -42,7 +42,7 @@ type Reading =
  */
 export async function pin(client: Client, query: Query | string, options: CallOptions = {}): Promise<Pin> {
   const asked = typeof query === "string" ? { question: query } : query;
-  const reading = await readGate(client, checkQuery(asked), options);
+  const reading = await readGate(client, checkQuery(asked), signalAlone(options));
   if (reading.pin) return reading.pin;
   throw holdFailure(reading);
 }

@@ -79,7 +79,7 @@ function pinOn(text: string): Pin | undefined {
   if (text === "") return undefined;
   if (text.startsWith("#")) {
     // `>>` onto a last line with no newline would hide the new pin in that line's comment.
-    if (!text.replace(/^[#\s]*/, "").includes(`{"pin":`, 1)) return undefined;
+    if (!text.replace(/^#([#\s]*\s)?/, "").includes(`{"pin":`, 1)) return undefined;
     throw invalidArgument("A pin has run into this comment", "Start the pin on a line of its own");
   }
   refuseConflictMarker(text);

@@ -1,4 +1,4 @@
-import { type CallOptions, checkOptions, type Client } from "../client.ts";
+import { type CallOptions, type Client, signalAlone } from "../client.ts";
 import { DecisionscopeError, invalidArgument } from "../record/error.ts";
 import { MAX_PINS } from "../record/limits.ts";
 import { quote } from "../record/text.ts";
@@ -52,7 +52,7 @@ export async function verify(
   pins: readonly Pin[],
   options: CallOptions = {},
 ): Promise<PinCheck[]> {
-  checkOptions(options);
+  signalAlone(options);
   if (!Array.isArray(pins)) {
     throw invalidArgument(
       `The pins must be a list, got ${quote(pins)}`,

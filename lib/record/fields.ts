@@ -13,7 +13,7 @@ export function fieldsOf(value: unknown): Fields {
 
 /** The value, if it is text with something to read in it. */
 export function textOf(value: unknown): string | undefined {
-  return typeof value === "string" && /[^\s\u200b-\u200d\u2060]/.test(value) ? value : undefined;
+  return typeof value === "string" && /[^\s\p{Cc}\p{Cf}]/u.test(value) ? value : undefined;
 }
 
 /** What `text` holds as JSON, or undefined if it is not JSON. */

@@ -3,6 +3,7 @@
 import { z } from "zod/v3";
 import { invalidReply } from "./error.ts";
 import { fieldsOf } from "./fields.ts";
+import { MAX_TEXT_CHARACTERS } from "./limits.ts";
 import { quote } from "./text.ts";
 import type { ToolName } from "./tools.ts";
 
@@ -13,7 +14,7 @@ const queryResults = new Map<unknown, z.ZodTypeAny>([
 ]);
 const page = z.object({
   changes: z.array(z.object({ decision_id: z.string(), changed_at: z.string() })),
-  cursor: z.string().regex(/\S/),
+  cursor: z.string().regex(/\S/).max(MAX_TEXT_CHARACTERS),
   has_more: z.boolean(),
 });
 const identity = z.object({ org_id: z.string().regex(/\S/), scopes: z.array(z.string()) });
@@ -30,7 +31,9 @@ export function checkResult(tool: ToolName, payload: unknown): void {
   if (!issue) return;
   const got = issue.path.reduce((value, key) => (value as Record<string, unknown>)?.[key], payload);
   const field = issue.path.length ? `its field ${issue.path.join(".")}` : "it";
-  const wanted = issue.code === "invalid_type" ? `of type ${issue.expected}` : "non-blank";
+  const wanted = issue.code === "invalid_type"
+    ? `of type ${issue.expected}`
+    : "neither blank nor too long to send back";
   throw invalidReply(
     `The result of ${tool} breaks the contract: ${field} must be ${wanted}, got ${quote(got)}`,
   );

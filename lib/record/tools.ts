@@ -15,7 +15,7 @@ export interface Tool {
   examples: string[];
 }
 
-export const FILTERS = {
+const FILTERS = {
   type: {
     type: "string",
     choices: ["action_item", "follow_up", "decision"],

@@ -62,10 +62,10 @@ export function fails(printed, code, says) {
 }
 
 /** The official client, with the tools listed so that it checks each result against their schemas. */
-export async function officialClient([command, ...args], env) {
+export async function officialClient([command, ...args], env, cwd = undefined) {
   const client = new Client({ name: "test", version: "1.0.0" });
   await client.connect(
-    new StdioClientTransport({ command, args, env: { ...BASE_ENV, ...env }, stderr: "ignore" }),
+    new StdioClientTransport({ command, args, env: { ...BASE_ENV, ...env }, cwd, stderr: "ignore" }),
   );
   const { tools } = await client.listTools();
   const call = (name, args) => client.callTool({ name, arguments: args });
@@ -85,4 +85,11 @@ export async function until(holds) {
   ) {
     assert.ok(Date.now() < end, `never came true: ${holds}`);
   }
+}
+
+/** Fails if `work` ends sooner than a wait that it owes. Timers may fire a moment early. */
+export async function takesAtLeast(ms, work) {
+  const began = performance.now();
+  await work();
+  assert.ok(performance.now() - began >= ms - 10, `it did not wait ${ms} ms`);
 }

@@ -39,7 +39,7 @@ export async function run(invocation: Invocation<Args>): Promise<number> {
   const format = io.stdout.isTerminal && !args.json ? feedRows(io.stdout, since) : asLog;
 
   const stop = new AbortController();
-  const position = new LogPosition(since, log?.logged);
+  const position = new LogPosition(since, log);
   const progress = name === "drain" && io.stderr.isTerminal && !io.stdout.isTerminal
     ? new Progress(io.stderr)
     : undefined;
