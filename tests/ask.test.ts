@@ -21,7 +21,11 @@ Deno.test("a pipe gets the answer alone, and stderr what the text would hide", a
     status: "blocked",
     conditions: "After\nreview.",
   });
-  assert.deepEqual([stdout, stderr], ["a\\u001b[2J\nb\n", "Conditions: After review.\nStatus: blocked\n"]);
+  assert.deepEqual([stdout, stderr], [
+    "a\\u001b[2J\nb\n",
+    `Conditions: After review.\nStatus: "blocked", on which a gate would hold\n`,
+  ]);
+  assert.match((await ask({ ...found, status: "cancelled" })).stderr, /^Status: "cancelled"/);
 });
 
 Deno.test("a hold exits 3, and an unavailable record 1, with or without --json", async () => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { FROM_SOURCE } from "../scripts/shell.ts";
-import { bash, exits, fails, run, spawn, textOf } from "./support/process.ts";
+import { bash, exits, fails, run, scratch, spawn, textOf } from "./support/process.ts";
 import { identity, TOKEN, toLines } from "./support/samples.ts";
 import { listen, sdkServer, serveRecord } from "./support/servers.ts";
 
@@ -70,6 +70,24 @@ Deno.test("a full disk is a failure", linuxOnly, async () => {
     fails(await bash(`"$@" --demo ${args} > /dev/full`), 1, /Cannot write to stdout.*No space/);
   }
 });
+
+Deno.test(
+  "adding to a log without --resume is refused, and leaves the log as it was",
+  linuxOnly,
+  async () => {
+    using folder = scratch();
+    const cwd = folder.path;
+    exits(await bash(`"$@" --demo drain --since 0_ > log && cp log before`, { cwd }), 0);
+    for (const args of ["drain", "watch --since 0_"]) {
+      fails(
+        await bash(`"$@" --demo ${args} < log >> log`, { cwd }),
+        2,
+        /Add --resume/,
+      );
+    }
+    exits(await bash(`"$@" --demo drain --resume < log >> log && cmp log before`, { cwd }), 0);
+  },
+);
 
 Deno.test("stdin that cannot be read is a failure", linuxOnly, async () => {
   fails(await bash(`"$@" --demo verify < /`), 1, /Cannot read stdin/);

@@ -2,7 +2,7 @@
 import { type Fields, fieldsOf, isFields, textOf } from "../record/fields.ts";
 import type { Query } from "../record/types.ts";
 import type { Answer } from "../record/verdict.ts";
-import { conditionsOf, dayOf, ownerOf, questionOf, sourceOf, statusOf } from "./facts.ts";
+import { conditionsOf, dayOf, hasHaltingStatus, ownerOf, questionOf, sourceOf, statusOf } from "./facts.ts";
 import type { Layout, Row } from "./layout.ts";
 
 export function card(
@@ -13,7 +13,7 @@ export function card(
   const facts = layout.table([
     ["Conditions", conditionsOf(decision), "yellow"],
     ["Subject", textOf(fieldsOf(decision.subject).label)],
-    ["Status", statusOf(decision), decision.status === "blocked" ? "red" : undefined],
+    ["Status", statusOf(decision), hasHaltingStatus(decision) ? "red" : undefined],
     ["Owner", ownerOf(decision)],
     ["Director", textOf(decision.director)],
     ["Decided", dayOf(decision.decided_at)],

@@ -112,7 +112,7 @@ export const COMMANDS: Record<string, Command> = {
     summary: "Print the changes up to now, and exit",
     details: LOG_DETAILS,
     flags: FEED,
-    examples: ["--since 0_ > changes.ndjson", "--resume < changes.ndjson >> changes.ndjson"],
+    examples: ["--resume < changes.ndjson >> changes.ndjson", "--since 0_ > new-log.ndjson"],
     load: () => import("./commands/feed.ts"),
   },
   watch: {

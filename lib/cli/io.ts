@@ -6,6 +6,8 @@ export interface Input {
   isTerminal: boolean;
   /** Fills the start of `buffer` and gives the number of bytes, or null at the end. */
   read(buffer: Uint8Array): Promise<number | null>;
+  /** Whether it is a file with something in it, to which stdout is appended. */
+  isAppendedTo?(): Promise<boolean>;
 }
 
 export interface Output {
@@ -31,10 +33,22 @@ export function processIo(): Io {
       throw streamFailure("Cannot read stdin", { error, hint: "Redirect a readable file to it" });
     });
   return {
-    stdin: { isTerminal: Deno.stdin.isTerminal(), read },
+    stdin: { isTerminal: Deno.stdin.isTerminal(), read, isAppendedTo },
     stdout: outputOf(Deno.stdout, "stdout"),
     stderr: outputOf(Deno.stderr, "stderr"),
   };
+}
+
+async function isAppendedTo(): Promise<boolean> {
+  const { fstatSync } = await import("node:fs");
+  try {
+    const [input, output] = [fstatSync(0), fstatSync(1)];
+    return input.isFile() && input.size > 0 && input.ino > 0 && input.ino === output.ino &&
+      input.dev === output.dev;
+  } catch {
+    // A stream that cannot be examined, such as a console on Windows, is no file.
+    return false;
+  }
 }
 
 function outputOf(stream: typeof Deno.stdout, name: string): Output {

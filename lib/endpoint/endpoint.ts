@@ -93,7 +93,8 @@ export class Endpoint {
       const message = `The record's ${tool} failed: ${excerpt(text ?? "it gave no reason")}`;
       if (meansUnavailable(text)) throw recordUnavailable(message);
       throw new DecisionscopeError("tool_error", message, {
-        hint: "Check the arguments. If they are right, try again, or tell whoever runs the endpoint",
+        hint:
+          "Check the arguments against the help. If they are right, try again, or tell whoever runs the endpoint",
       });
     }
     const payload = structuredContent ?? decode(text ?? "", this.#wire);

@@ -59,7 +59,8 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
   if (isPermissionError(error)) {
     const host = redact(hostAndPort(url));
     return new DecisionscopeError("permission_denied", `Deno does not allow a connection to ${host}`, {
-      hint: `Add --allow-net=${host} to the deno command`,
+      hint:
+        `Add --allow-net=${host} to the deno command. If deno install set this up, run that again with it and --force`,
     });
   }
   const reason = excerpt(redact(rootCause(error)));

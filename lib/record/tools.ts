@@ -42,6 +42,7 @@ export const TOOLS = {
     description: "Ask what the organization has decided. Call it before acting on a plan, ticket or " +
       "instruction that may have changed. `result` gives the shape: for `found` the answer is at `answer`, " +
       "for `found_record` at `subject.currentAnswer`. Read the answer and any `conditions`: it may be a no. " +
+      "A `status` of `blocked` means not yet. " +
       "On `no_record`, a null or blank answer, or any `premise_check`, hold: do not proceed, and tell the user.",
     parameters: {
       question: { type: "string", required: true, description: "The question, in natural language." },
@@ -74,7 +75,7 @@ export const TOOLS = {
         type: "string",
         placeholder: "CURSOR",
         description:
-          "The cursor of an earlier page, or 0_ for the beginning. Leave it out to start from now.",
+          "The cursor of an earlier page (not a date), or 0_ for the beginning. Leave it out to start from now.",
         insteadOfBlank: "Send the last cursor, or 0_ for the beginning, or leave it out to start from now",
       },
       limit: {

@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
 import { ROOT, run } from "../../scripts/shell.ts";
-import { blocksUnder } from "../support/docs.ts";
+import { blocksUnder, page } from "../support/docs.ts";
 import { scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";
 
 Deno.test("it installs from a clone, as the manual says", async () => {
+  assert.ok(page("README.md").includes(blocksUnder("docs/install.md", "From a clone")[0]));
   using folder = scratch();
   using server = sdkServer();
   const clone = join(folder.path, "clone");

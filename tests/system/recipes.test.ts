@@ -51,6 +51,9 @@ Deno.test("the mirror has each change once, through a torn line and a rotation",
   const bytes = await Deno.readFile(log);
   await Deno.truncate(log, bytes.lastIndexOf(0xe5) + 1);
   exits(await sh(rotate), 0);
+  // Again at once, and after a blank line: it may refuse, but must lose nothing.
+  await Deno.writeTextFile(log, "\n", { append: true });
+  await sh(rotate);
   record.drop("one");
   exits(await sh(cron), 0);
   const { changes } = await record.client().listDecisionChanges({ since: "0_" });
@@ -63,7 +66,7 @@ Deno.test("the notifier posts each reversal as text, and posts again after a fai
   const posts = [];
   const chat = stack.use(
     listen(async (request) =>
-      new Response(null, { status: posts.push(await request.json()) === 1 ? 500 : 200 })
+      new Response(null, { status: posts.push(await request.json()) === 1 ? 302 : 200 })
     ),
   );
   const { record, path, sh } = setUp(stack, { WEBHOOK_URL: chat.url });

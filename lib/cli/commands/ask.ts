@@ -1,8 +1,8 @@
 import { fieldsOf } from "../../record/fields.ts";
-import { escapeControls, oneLine, safeJson } from "../../record/text.ts";
+import { escapeControls, oneLine, quote, safeJson } from "../../record/text.ts";
 import type { Query } from "../../record/types.ts";
 import { type Answer, holdFailure, verdictOf } from "../../record/verdict.ts";
-import { conditionsOf } from "../facts.ts";
+import { conditionsOf, hasHaltingStatus } from "../facts.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 
 type Args = Query & { explain?: boolean; json?: boolean };
@@ -30,5 +30,5 @@ function caveats({ result }: Answer): string {
   const decision = fieldsOf(result);
   const conditions = conditionsOf(decision);
   return (conditions ? `Conditions: ${oneLine(conditions)}\n` : "") +
-    (decision.status === "blocked" ? "Status: blocked\n" : "");
+    (hasHaltingStatus(decision) ? `Status: ${quote(decision.status)}, on which a gate would hold\n` : "");
 }

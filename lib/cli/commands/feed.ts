@@ -23,6 +23,13 @@ interface Args {
 
 export async function run(invocation: Invocation<Args>): Promise<number> {
   const { name, args, io, client } = invocation;
+  if (!args.resume && await io.stdin.isAppendedTo?.()) {
+    // Its checkpoint would hide a gap in the log, or its changes repeat those there.
+    throw invalidArgument(
+      "This adds to the log on stdin, but without --resume",
+      "Add --resume, and leave out any --since",
+    );
+  }
   const log = args.resume ? await logToResume(invocation) : undefined;
   const { org_id } = await client().whoami();
   if (log && log.checkpoint.org_id !== org_id) throw wrongOrganization(log.checkpoint, org_id);
