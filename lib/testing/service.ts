@@ -3,7 +3,7 @@ import { type Fields, fieldsOf, isFields, jsonOf } from "../record/fields.ts";
 import { checkArguments } from "../record/parameters.ts";
 import { HANDSHAKE_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { toolDefinitions } from "../record/tool_definitions.ts";
-import { isToolName, READ_SCOPE, type ToolName, TOOLS } from "../record/tools.ts";
+import { isToolName, READ_SCOPE, TOOLS } from "../record/tools.ts";
 import type { Query } from "../record/types.ts";
 import { type Fault, faultyResponse } from "./faults.ts";
 import type { Ledger } from "./ledger.ts";
@@ -61,12 +61,12 @@ function resultOf(
 }
 
 function callTool({ ledger, orgId }: Service, { name, arguments: given }: Fields): object {
-  const tools: Record<ToolName, (args: Fields) => object> = {
+  const tools: Record<string, (args: Fields) => object> = {
     query_decision: (args) => ledger.query(args as unknown as Query),
     list_decision_changes: (args) => ledger.feed.page(args),
     whoami: () => ({ org_id: orgId, scopes: [READ_SCOPE] }),
   };
-  if (!isToolName(name)) return toolError(`Tool ${name} not found`);
+  if (!isToolName(name) || !tools[name]) return toolError(`Tool ${name} not found`);
   try {
     return toolResult(tools[name](checkArguments(TOOLS[name].parameters, fieldsOf(given))));
   } catch (error) {
