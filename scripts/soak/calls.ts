@@ -45,7 +45,7 @@ export async function soakCalls({ command, env }: Program): Promise<string> {
   assert.equal(host.strays, 0, "a call got a second reply");
   assert.ok(errors < CALLS / 10, `Retries did not lower the failure rate: ${figures}`);
   assert.ok(
-    quarters[3].mib <= 1.15 * Math.max(quarters[1].mib, quarters[2].mib),
+    quarters[3].mib <= 1.15 * Math.max(quarters[0].mib, quarters[1].mib),
     `Memory still grows: ${figures}`,
   );
   assert.ok(quarters.every(({ sockets }) => sockets <= 2 * AT_A_TIME), `Sockets pile up: ${figures}`);
