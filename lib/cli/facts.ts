@@ -1,6 +1,5 @@
 /** A decision's fields in words. Nothing checked them, so any may be missing or of another type. */
 import { type Fields, fieldsOf, textOf } from "../record/fields.ts";
-import { PROCEEDING_STATUSES } from "../record/statuses.ts";
 import type { Query } from "../record/types.ts";
 
 /** The day of an ISO time, as the record wrote it. */
@@ -10,11 +9,6 @@ export function dayOf(time: unknown): string | undefined {
 
 export function statusOf({ status, lifecycle_state, subject }: Fields): string | undefined {
   return joined([textOf(status)?.replaceAll("_", " "), lifecycle_state, fieldsOf(subject).state], ", ");
-}
-
-/** Whether a gate would hold on the decision's status, which a reader of the answer should then see. */
-export function hasHaltingStatus({ result, status }: Fields): boolean {
-  return result === "found" && !PROCEEDING_STATUSES.some((known) => known === status);
 }
 
 export function ownerOf(decision: Fields): string | undefined {

@@ -1,7 +1,7 @@
 import { type CallOptions, type Client, signalAlone } from "../client.ts";
 import { fieldsOf } from "../record/fields.ts";
 import { checkArguments } from "../record/parameters.ts";
-import { PROCEEDING_STATUSES } from "../record/statuses.ts";
+import { hasHaltingStatus, PROCEEDING_STATUSES } from "../record/statuses.ts";
 import { quote } from "../record/text.ts";
 import { TOOLS } from "../record/tools.ts";
 import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
@@ -59,12 +59,13 @@ export async function readGate(client: Client, query: Query, { signal }: CallOpt
   if (verdict.verdict === "hold") return verdict;
 
   const { answer, result } = verdict;
-  if (result.result === "found" && !PROCEEDING_STATUSES.includes(result.status)) {
-    const explanation = `The decision's status is ${quote(result.status)}, ` +
+  const decision = fieldsOf(result);
+  if (hasHaltingStatus(decision)) {
+    const explanation = `The decision's status is ${quote(decision.status)}, ` +
       `and a gate passes only ${PROCEEDING_STATUSES.join(", ")}`;
     return { reason: "status", explanation, result };
   }
-  const { conditions = null } = fieldsOf(result);
+  const { conditions = null } = decision;
   if (conditions !== null && typeof conditions !== "string") {
     const explanation = `The decision's conditions are ${
       quote(conditions)

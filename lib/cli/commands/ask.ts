@@ -1,8 +1,9 @@
 import { fieldsOf } from "../../record/fields.ts";
+import { hasHaltingStatus } from "../../record/statuses.ts";
 import { escapeControls, oneLine, quote, safeJson } from "../../record/text.ts";
 import type { Query } from "../../record/types.ts";
 import { type Answer, holdFailure, verdictOf } from "../../record/verdict.ts";
-import { conditionsOf, hasHaltingStatus } from "../facts.ts";
+import { conditionsOf } from "../facts.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 
 type Args = Query & { explain?: boolean; json?: boolean };
