@@ -6,7 +6,7 @@ import { emptyFolder, ROOT, run, runScript } from "./shell.ts";
 import { builtName, checkTarget, TARGETS } from "./release/targets.ts";
 
 /** What the launcher starts with. It narrows `net` to the endpoint before any other code runs. */
-export const LAUNCHER_FLAGS = [
+const LAUNCHER_FLAGS = [
   "--no-config",
   "--no-prompt",
   "--allow-net",

@@ -8,8 +8,6 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export interface RunOptions {
   cwd?: string;
   env?: Record<string, string>;
-  /** Start from an empty environment. */
-  clearEnv?: boolean;
 }
 
 /** Runs a program to its end and returns its stdout. One that is missing or fails is an error. */

@@ -1,6 +1,7 @@
 /** An endpoint that does as little as MCP allows, so that a measurement is of its client. */
 import { toolDefinitions } from "../../lib/record/tool_definitions.ts";
 import { toolResult } from "../../lib/testing/replies.ts";
+import { ON_LOOPBACK, settingsFor } from "./loopback.ts";
 import { foundFor, pageOf, TOKEN } from "./payloads.ts";
 
 export interface Message {
@@ -37,19 +38,15 @@ export function replyTo({ id, method, params }: Message, total: number): string 
   });
 }
 
-export function settingsFor(port: number): { RITHMO_MCP_URL: string; RITHMO_MCP_TOKEN: string } {
-  return { RITHMO_MCP_URL: `http://127.0.0.1:${port}/api/mcp`, RITHMO_MCP_TOKEN: TOKEN };
-}
-
 /** Stateless, on loopback. Its `changes` and `latencyMs` may be set between measurements. */
 export class PlainEndpoint {
   changes = 0;
   latencyMs = 0;
   readonly #server = Deno.serve(
-    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    ON_LOOPBACK,
     (request) => this.#serve(request),
   );
-  readonly env = settingsFor(this.#server.addr.port);
+  readonly env = settingsFor(this.#server.addr.port, { token: TOKEN });
 
   async #serve(request: Request): Promise<Response> {
     if (new URL(request.url).pathname !== "/api/mcp") return new Response(null, { status: 404 });

@@ -29,12 +29,8 @@ async function packTarget(
   }
 }
 
-function checksumsIn(folder: string): { name: string; sha256: string }[] {
-  return [...Deno.readDirSync(folder)].map(({ name }) => name).sort()
-    .map((name) => ({
-      name,
-      sha256: createHash("sha256").update(Deno.readFileSync(join(folder, name))).digest("hex"),
-    }));
+function checksumOf(folder: string, name: string): { name: string; sha256: string } {
+  return { name, sha256: createHash("sha256").update(Deno.readFileSync(join(folder, name))).digest("hex") };
 }
 
 await runScript(async () => {
@@ -55,12 +51,17 @@ await runScript(async () => {
 
   const release = await emptyFolder(join(dist, "release"));
   for (const target of targets) await packTarget(target, { dist, release });
-  const bundles = checksumsIn(release).filter(({ name }) => name.endsWith(".mcpb"));
+  const packed = [...Deno.readDirSync(release)].map(({ name }) => name).sort().map((name) =>
+    checksumOf(release, name)
+  );
+  const bundles = packed.filter(({ name }) => name.endsWith(".mcpb"));
   await Deno.writeTextFile(
     join(release, "server.json"),
     `${JSON.stringify(serverJson(repository, bundles), null, 2)}\n`,
   );
-  const sums = checksumsIn(release).map(({ name, sha256 }) => `${sha256}  ${name}\n`).join("");
+  const sums = [...packed, checksumOf(release, "server.json")].map(({ name, sha256 }) =>
+    `${sha256}  ${name}\n`
+  ).join("");
   await Deno.writeTextFile(join(release, "SHA256SUMS"), sums);
   console.log(sums.trimEnd());
 });

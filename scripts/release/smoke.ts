@@ -3,17 +3,15 @@ import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
 import { PRODUCT } from "../../lib/cli/product.ts";
 import { createTestRecord } from "../../lib/testing/mod.ts";
+import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
 import { McpHost } from "../load/mcp_host.ts";
 import { run, runScript } from "../shell.ts";
 import { archiveName, checkTarget, installedName, isWindows } from "./targets.ts";
 
 async function smokeTest(executable: string): Promise<void> {
   const record = createTestRecord();
-  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, record.fetch);
-  const env = {
-    RITHMO_MCP_URL: `http://127.0.0.1:${server.addr.port}/api/mcp`,
-    RITHMO_MCP_TOKEN: record.token,
-  };
+  await using server = Deno.serve(ON_LOOPBACK, record.fetch);
+  const env = settingsFor(server.addr.port, { token: record.token });
   const question = "Are we shipping dark mode?";
 
   assert.equal(await run([executable, "--version"]), `${PRODUCT.version}\n`);

@@ -2,7 +2,9 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { type Message, replyTo, settingsFor } from "../load/endpoint.ts";
+import { type Message, replyTo } from "../load/endpoint.ts";
+import { settingsFor } from "../load/loopback.ts";
+import { TOKEN } from "../load/payloads.ts";
 
 const FAULTS = ["reset", "503", "429", "cut stream", "stall", "expired session"] as const;
 const EVENT_STREAM = { "content-type": "text/event-stream" };
@@ -22,7 +24,7 @@ export class FaultyEndpoint {
 
   async listen(): Promise<Record<string, string>> {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
-    return settingsFor((this.#server.address() as AddressInfo).port);
+    return settingsFor((this.#server.address() as AddressInfo).port, { token: TOKEN });
   }
 
   [Symbol.dispose](): void {

@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { MAX_MESSAGE_BYTES, MAX_PINS, MAX_TEXT_CHARACTERS } from "../../lib/record/limits.ts";
 import { formatPin } from "../../mod.ts";
-import { PlainEndpoint, settingsFor } from "../load/endpoint.ts";
-import { answerTo } from "../load/payloads.ts";
+import { PlainEndpoint } from "../load/endpoint.ts";
+import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
+import { answerTo, TOKEN } from "../load/payloads.ts";
 import { finish, type Program } from "../load/processes.ts";
 
 const CAP = { ms: 20_000, mib: 600 };
@@ -99,13 +100,13 @@ export async function soakLimits({ command, env }: Program): Promise<string> {
   for (const [name, { run, input = "true", reply, code, says }] of Object.entries(TRIALS)) {
     await using padded = reply &&
       Deno.serve(
-        { hostname: "127.0.0.1", port: 0, onListen() {} },
+        ON_LOOPBACK,
         async (request) => paddedReply(await request.json(), reply),
       );
     // exec, so that the process that is measured is the program.
     const finished = await finish({
       command: ["bash", "-c", `exec "$@" ${run} < <(exec 2>/dev/null; ${input})`, "bash", ...command],
-      env: { ...env, ...(padded ? settingsFor(padded.addr.port) : plain.env) },
+      env: { ...env, ...(padded ? settingsFor(padded.addr.port, { token: TOKEN }) : plain.env) },
     });
     const { stdout, stderr, ms, peakMiB } = finished;
     assert.equal(finished.code, code, `${name}: ${stderr}`);

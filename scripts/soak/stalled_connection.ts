@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { createTestRecord } from "../../lib/testing/mod.ts";
+import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
 import { McpHost } from "../load/mcp_host.ts";
 import { privateCa } from "../load/private_ca.ts";
 import type { Program } from "../load/processes.ts";
@@ -11,16 +12,11 @@ const CALLS = 8;
 export async function soakStalledConnection({ command, env }: Program): Promise<string> {
   const record = createTestRecord();
   const { caFile, tls } = await privateCa(env.HOME);
-  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {}, ...tls }, record.fetch);
+  await using server = Deno.serve({ ...ON_LOOPBACK, ...tls }, record.fetch);
   using relay = await startRelay(server.addr.port);
   await using host = new McpHost({
     command: [...command, "mcp", "--timeout", "2"],
-    env: {
-      ...env,
-      DENO_CERT: caFile,
-      RITHMO_MCP_TOKEN: record.token,
-      RITHMO_MCP_URL: `https://127.0.0.1:${relay.port}/api/mcp`,
-    },
+    env: { ...env, ...settingsFor(relay.port, { token: record.token, scheme: "https" }), DENO_CERT: caFile },
   });
   async function answered(calls: number): Promise<number> {
     const replies = await Promise.all(Array.from({ length: calls }, () => host.ask("dark mode")));

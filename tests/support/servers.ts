@@ -3,23 +3,14 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import { z } from "zod";
 import { toolResult } from "../../lib/testing/replies.ts";
+import { ON_LOOPBACK, settingsFor } from "../../scripts/load/loopback.ts";
 import { found, identity, TOKEN } from "./samples.ts";
 
 export function listen(handler, { token = TOKEN, tls = undefined } = {}) {
   const stop = new AbortController();
-  const server = Deno.serve(
-    { hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {}, ...tls },
-    handler,
-  );
-  const { port } = server.addr;
-  const url = `${tls ? "https" : "http"}://127.0.0.1:${port}/api/mcp`;
-  return {
-    port,
-    url,
-    token,
-    env: { RITHMO_MCP_URL: url, RITHMO_MCP_TOKEN: token },
-    [Symbol.dispose]: () => stop.abort(),
-  };
+  const { port } = Deno.serve({ ...ON_LOOPBACK, signal: stop.signal, ...tls }, handler).addr;
+  const env = settingsFor(port, { token, scheme: tls ? "https" : "http" });
+  return { port, url: env.RITHMO_MCP_URL, token, env, [Symbol.dispose]: () => stop.abort() };
 }
 
 export const serveRecord = (record, tls = undefined) => listen(record.fetch, { token: record.token, tls });

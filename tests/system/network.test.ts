@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { privateCa } from "../../scripts/load/private_ca.ts";
+import { workspace } from "../../scripts/load/processes.ts";
 import { startRelay } from "../../scripts/load/relay.ts";
 import { soakStalledConnection } from "../../scripts/soak/stalled_connection.ts";
-import { BASE_ENV, exits, fails, run, scratch } from "../support/process.ts";
+import { exits, fails, run, scratch } from "../support/process.ts";
 import { serveRecord } from "../support/servers.ts";
 import { FORMS } from "./built.ts";
 
@@ -28,8 +29,6 @@ for (const [form, program] of Object.entries(FORMS)) {
 }
 
 Deno.test("one stalled HTTP/2 connection does not make later calls time out", async () => {
-  using folder = scratch();
-  const { denoDir } = JSON.parse((await run(["info", "--json"], { program: [Deno.execPath()] })).stdout);
-  const env = { ...BASE_ENV, HOME: folder.path, DENO_DIR: denoDir };
-  assert.match(await soakStalledConnection({ command: FORMS.bundle, env }), /were answered/);
+  await using space = await workspace();
+  assert.match(await soakStalledConnection({ command: FORMS.bundle, env: space.env }), /were answered/);
 });
