@@ -3,6 +3,7 @@ WORKDIR /src
 COPY deno.json deno.lock ./
 COPY lib lib
 COPY scripts scripts
+COPY tooling tooling
 RUN deno task compile
 
 # The C library and nothing else: no shell, no package manager.

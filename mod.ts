@@ -16,14 +16,14 @@
  *
  * @module
  */
-export { type CallOptions, type Client, createClient, type PageOptions } from "./lib/client.ts";
-export type { Fetch } from "./lib/endpoint/runtime.ts";
-export type { ClientOptions } from "./lib/endpoint/settings.ts";
+export { type CallOptions, type Client, createClient, type PageOptions } from "./lib/client/client.ts";
+export type { Fetch } from "./lib/client/http/runtime.ts";
+export type { ClientOptions } from "./lib/client/settings.ts";
 export { drain, type DrainOptions } from "./lib/feed/drain.ts";
 export { watch, type WatchOptions } from "./lib/feed/watch.ts";
 export { type GateReason, type Pin, pin } from "./lib/pins/pin.ts";
 export { formatPin, parsePins } from "./lib/pins/pin_file.ts";
 export { type PinCheck, type Terms, verify } from "./lib/pins/verify.ts";
-export { DecisionscopeError, type ErrorCode, type ErrorDetails } from "./lib/record/error.ts";
+export { DecisionscopeError, type ErrorCode, type ErrorDetails } from "./lib/support/errors.ts";
 export type * from "./lib/record/types.ts";
 export { type Answer, type Hold, type HoldReason, type Verdict, verdictOf } from "./lib/record/verdict.ts";

@@ -1,8 +1,8 @@
 /** `deno task demo`: a short tour on the sample decisions. It needs no permission at all. */
 import { processIo } from "../lib/cli/io.ts";
-import { Layout } from "../lib/cli/layout.ts";
-import { sleep } from "../lib/endpoint/deadline.ts";
-import { story } from "./story.ts";
+import { Layout } from "../lib/cli/render/layout.ts";
+import { sleep } from "../lib/client/deadline.ts";
+import { story } from "../tooling/story.ts";
 
 const READING_TIME_MS = 2500;
 

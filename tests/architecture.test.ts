@@ -1,19 +1,19 @@
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { ROOT } from "../scripts/shell.ts";
+import { ROOT } from "../tooling/shell.ts";
 
 /** Each part, and all that it may import from besides itself. */
 const MAY_IMPORT = {
-  record: ["zod"],
-  endpoint: ["record", "eventsource-parser"],
-  client: ["endpoint", "record"],
-  pins: ["client", "record"],
-  feed: ["client", "endpoint", "record"],
-  testing: ["client", "endpoint", "record"],
-  mcp: ["client", "endpoint", "record", "@modelcontextprotocol"],
-  cli: ["mcp", "testing", "pins", "feed", "client", "endpoint", "record", "node", "deno.json"],
-  executable: ["cli", "endpoint"],
+  support: ["zod"],
+  record: ["support", "zod"],
+  client: ["record", "support", "zod", "eventsource-parser", "node"],
+  testing: ["client", "record", "support"],
+  pins: ["client", "record", "support"],
+  feed: ["client", "record", "support"],
+  mcp: ["client", "record", "support", "@modelcontextprotocol"],
+  cli: ["mcp", "testing", "pins", "feed", "client", "record", "support", "node", "deno.json"],
+  executable: ["cli", "client"],
 };
 
 const slashed = (path) => path.replaceAll("\\", "/");
@@ -55,12 +55,12 @@ Deno.test("outside the command line and the executable, one file knows the runti
   const knowing = [...modules].filter(([path, { code }]) =>
     !/^lib\/(cli|executable)\//.test(path) && /\b(Deno|process)\??\./.test(code)
   );
-  assert.deepEqual(knowing.map(([path]) => path), ["lib/endpoint/runtime.ts"]);
+  assert.deepEqual(knowing.map(([path]) => path), ["lib/client/http/runtime.ts"]);
 });
 
 Deno.test("the launcher and the command line start with no third-party code, and with no command's", () => {
   for (const entry of ["lib/executable/launcher.ts", "lib/cli/main.ts"]) {
-    assert.ok(loadedWith(entry).includes("lib/endpoint/address.ts"));
+    assert.ok(loadedWith(entry).includes("lib/client/address.ts"));
     assert.deepEqual(
       loadedWith(entry).filter((name) => !/^(lib\/(?!cli\/commands|mcp|testing)|deno\.json)/.test(name)),
       [],

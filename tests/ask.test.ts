@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
-import { widthOf } from "../lib/cli/wrap.ts";
+import { widthOf } from "../lib/cli/render/wrap.ts";
 import { unavailable } from "../lib/testing/ledger.ts";
-import { runInProcess } from "../scripts/in_process.ts";
+import { runInProcess } from "../tooling/in_process.ts";
 import { exits, fails } from "./support/process.ts";
 import { found } from "./support/samples.ts";
 import { answer, scripted } from "./support/scripted.ts";

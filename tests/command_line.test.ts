@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { COMMANDS, GLOBAL_FLAGS } from "../lib/cli/command_table.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
-import { runInProcess } from "../scripts/in_process.ts";
+import { runInProcess } from "../tooling/in_process.ts";
 import { exits, fails } from "./support/process.ts";
 import { found, TOKEN } from "./support/samples.ts";
 import { answer, scripted } from "./support/scripted.ts";

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, globSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { COMMANDS, GLOBAL_FLAGS } from "../lib/cli/command_table.ts";
-import { pictures } from "../scripts/pictures.ts";
-import { ROOT } from "../scripts/shell.ts";
+import { pictures } from "../tooling/pictures.ts";
+import { ROOT } from "../tooling/shell.ts";
 import { page } from "./support/docs.ts";
 
 const PAGES = globSync(["*.md", "docs/*.md"], { cwd: ROOT });
@@ -33,6 +33,6 @@ Deno.test("the manual has every command and error code, and the defaults that th
     assert.match(manual, new RegExp(`--${name}[^|]*\\| ${value} +\\|`));
   }
   assert.ok(page("docs/feed.md").includes(`default ${COMMANDS.watch.flags.interval.default}`));
-  const codes = page("lib/record/error.ts").match(/(?<=^ {2}\| ")\w+/gm);
+  const codes = page("lib/support/errors.ts").match(/(?<=^ {2}\| ")\w+/gm);
   for (const code of codes) assert.ok(page("docs/library.md").includes(`\`${code}\``), code);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
-import { runInProcess } from "../scripts/in_process.ts";
+import { runInProcess } from "../tooling/in_process.ts";
 import { exits, run } from "./support/process.ts";
 import { identity, TOKEN } from "./support/samples.ts";
 import { answer, scripted, status } from "./support/scripted.ts";

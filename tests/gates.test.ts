@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { unavailable } from "../lib/testing/ledger.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { formatPin, parsePins, pin, verify } from "../mod.ts";
-import { runInProcess } from "../scripts/in_process.ts";
+import { runInProcess } from "../tooling/in_process.ts";
 import { exits, fails, until } from "./support/process.ts";
 import { found, jsonLines, SEEDED, toLines } from "./support/samples.ts";
 import { answer, failure, scripted, status } from "./support/scripted.ts";

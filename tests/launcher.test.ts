@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { bundle, bundleCommand } from "../scripts/compile.ts";
+import { bundle, bundleCommand } from "../tooling/build.ts";
 import { launcherCases } from "./support/launcher_cases.ts";
 import { run, scratch } from "./support/process.ts";
 

@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { main } from "../lib/cli/main.ts";
-import { runInProcess } from "../scripts/in_process.ts";
-import { PlainEndpoint } from "../scripts/load/endpoint.ts";
-import { idOf } from "../scripts/load/payloads.ts";
+import { runInProcess } from "../tooling/in_process.ts";
+import { PlainEndpoint } from "../tooling/load/endpoint.ts";
+import { idOf } from "../tooling/load/payloads.ts";
 import { changeOf, changesIn, changesUpTo, feedOf } from "./support/feeds.ts";
 import { exits, fails, run, spawn, until } from "./support/process.ts";
 import { SEEDED, toLines } from "./support/samples.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createTestRecord } from "../lib/testing/mod.ts";
-import { runInProcess } from "../scripts/in_process.ts";
-import { FROM_SOURCE } from "../scripts/shell.ts";
+import { runInProcess } from "../tooling/in_process.ts";
+import { FROM_SOURCE } from "../tooling/shell.ts";
 import { exits, fails, officialClient, spawn, until } from "./support/process.ts";
 import { found, jsonLines, toLines } from "./support/samples.ts";
 import { answer, never, scripted } from "./support/scripted.ts";

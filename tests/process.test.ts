@@ -1,7 +1,7 @@
 /** The command line as a real process, under the narrow permissions. */
 import assert from "node:assert/strict";
 import { createTestRecord } from "../lib/testing/mod.ts";
-import { FROM_SOURCE } from "../scripts/shell.ts";
+import { FROM_SOURCE } from "../tooling/shell.ts";
 import { bash, exits, fails, run, scratch, spawn, textOf } from "./support/process.ts";
 import { identity, TOKEN, toLines } from "./support/samples.ts";
 import { listen, sdkServer, serveRecord } from "./support/servers.ts";

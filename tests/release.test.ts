@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import config from "../deno.json" with { type: "json" };
-import { HOSTED_URL } from "../lib/endpoint/address.ts";
-import { plan } from "../scripts/compile.ts";
-import { manifestFor } from "../scripts/release/mcpb.ts";
-import { notesFor } from "../scripts/release/notes.ts";
-import { checkAgainstSchema, repositoryAt, serverJson } from "../scripts/release/server_json.ts";
-import { TARGETS } from "../scripts/release/targets.ts";
-import { ROOT, run } from "../scripts/shell.ts";
+import { HOSTED_URL } from "../lib/client/address.ts";
+import { plan } from "../tooling/build.ts";
+import { manifestFor } from "../tooling/release/mcpb.ts";
+import { notesFor } from "../tooling/release/notes.ts";
+import { checkAgainstSchema, repositoryAt, serverJson } from "../tooling/release/server_json.ts";
+import { TARGETS } from "../tooling/release/targets.ts";
+import { ROOT, run } from "../tooling/shell.ts";
 
 const read = (path) => Deno.readTextFileSync(join(ROOT, path));
 

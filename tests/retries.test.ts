@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { backoffMs, retryAfterMs } from "../lib/endpoint/retry.ts";
+import { backoffMs, retryAfterMs } from "../lib/client/retry.ts";
 import { unavailable } from "../lib/testing/ledger.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { takesAtLeast, until } from "./support/process.ts";

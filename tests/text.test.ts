@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { widthOf, wrap } from "../lib/cli/wrap.ts";
-import { parseVerbatim } from "../lib/endpoint/verbatim_json.ts";
-import { escapeControls, safeJson } from "../lib/record/text.ts";
+import { widthOf, wrap } from "../lib/cli/render/wrap.ts";
+import { parseVerbatim } from "../lib/client/http/verbatim_json.ts";
+import { escapeControls, safeJson } from "../lib/support/text.ts";
 import { SEEDED } from "./support/samples.ts";
 
 const UNSAFE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/u;

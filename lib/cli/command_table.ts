@@ -1,7 +1,7 @@
 /** Every command, described once. Parsing, help and completions come from here; the code loads when it runs. */
-import { CALL_OPTIONS } from "../endpoint/settings.ts";
+import { CALL_OPTIONS } from "../client/settings.ts";
 import { FEED_PARAMETERS, INTERVAL } from "../feed/parameters.ts";
-import { TIMEOUT_SECONDS } from "../record/limits.ts";
+import { TIMEOUT_SECONDS } from "../support/limits.ts";
 import type { Parameters } from "../record/parameters.ts";
 import { type Tool, TOOLS } from "../record/tools.ts";
 import type { Invocation } from "./invocation.ts";

@@ -1,10 +1,10 @@
 /** Help, from the command table. */
-import { HOSTED_URL } from "../endpoint/address.ts";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../endpoint/runtime.ts";
+import { HOSTED_URL } from "../client/address.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../client/http/runtime.ts";
 import type { Parameter, Parameters } from "../record/parameters.ts";
 import { READ_SCOPE } from "../record/tools.ts";
 import { COMMANDS, GLOBAL_FLAGS, SHORT_FLAGS, VERSION_FLAG } from "./command_table.ts";
-import { wrap } from "./wrap.ts";
+import { wrap } from "./render/wrap.ts";
 
 type Row = [term: string, meaning: string];
 

@@ -1,7 +1,7 @@
-import type { Client } from "../client.ts";
-import type { Endpoint } from "../endpoint/endpoint.ts";
-import type { ClientOptions } from "../endpoint/settings.ts";
-import type { Fields } from "../record/fields.ts";
+import type { Client } from "../client/client.ts";
+import type { Endpoint } from "../client/endpoint.ts";
+import type { ClientOptions } from "../client/settings.ts";
+import type { Fields } from "../support/json.ts";
 import type { Io } from "./io.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, doNotProceed: 3 } as const;

@@ -1,6 +1,6 @@
 /** The process's three streams. Commands get them passed in, and touch no global. */
-import { sleep } from "../endpoint/deadline.ts";
-import { DecisionscopeError } from "../record/error.ts";
+import { sleep } from "../client/deadline.ts";
+import { DecisionscopeError } from "../support/errors.ts";
 
 export interface Input {
   isTerminal: boolean;

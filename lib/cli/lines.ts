@@ -1,5 +1,5 @@
 /** Splits stdin into lines, holding no more than one at a time. */
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../record/limits.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
 import type { Input } from "./io.ts";
 
 /** Why a line has no text. Each completes the sentence "The line …". */

@@ -1,9 +1,9 @@
 /** Runs one command line to its exit code. Only the entry points end the process. */
-import { clientOf, openEndpoint } from "../client.ts";
-import type { Endpoint } from "../endpoint/endpoint.ts";
-import type { ClientOptions } from "../endpoint/settings.ts";
-import { asFailure, type ErrorCode } from "../record/error.ts";
-import { escapeControls } from "../record/text.ts";
+import { clientOf, openEndpoint } from "../client/client.ts";
+import type { Endpoint } from "../client/endpoint.ts";
+import type { ClientOptions } from "../client/settings.ts";
+import { asFailure, type ErrorCode } from "../support/errors.ts";
+import { escapeControls } from "../support/text.ts";
 import { COMMANDS } from "./command_table.ts";
 import { EXIT } from "./invocation.ts";
 import type { Io } from "./io.ts";

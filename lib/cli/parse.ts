@@ -1,8 +1,8 @@
 /** Turns the arguments into a command to run, or into a usage error that names the one at fault. */
-import { type DecisionscopeError, invalidArgument } from "../record/error.ts";
-import type { Fields } from "../record/fields.ts";
+import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import type { Fields } from "../support/json.ts";
 import { checkValue, fromText, type Parameter, type Parameters } from "../record/parameters.ts";
-import { quote } from "../record/text.ts";
+import { quote } from "../support/text.ts";
 import { type Command, COMMANDS, GLOBAL_FLAGS, VERSION_FLAG } from "./command_table.ts";
 import { nearest } from "./nearest.ts";
 import { type Flag, splitArguments } from "./split_arguments.ts";

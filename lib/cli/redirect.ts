@@ -1,4 +1,4 @@
-import { invalidArgument } from "../record/error.ts";
+import { invalidArgument } from "../support/errors.ts";
 import type { Io } from "./io.ts";
 
 /** A command that read a terminal would seem to hang. */

@@ -1,8 +1,8 @@
 /** Whether a run may go on from the log on stdin. Each refusal here stands for a gap or a repeat in that log. */
 import { sortedFilter } from "../feed/log_format.ts";
 import type { LogEnd } from "../feed/log_reader.ts";
-import { DecisionscopeError, invalidArgument } from "../record/error.ts";
-import { oneLine, quote } from "../record/text.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { oneLine, quote } from "../support/text.ts";
 import type { Invocation } from "./invocation.ts";
 import { readLog } from "./stored_input.ts";
 

@@ -1,7 +1,7 @@
 /** Pin files and logs come on stdin, since the program may open no file. */
 import { type LogEnd, LogReader } from "../feed/log_reader.ts";
 import { type PinEntry, PinFile } from "../pins/pin_file.ts";
-import { type DecisionscopeError, invalidArgument } from "../record/error.ts";
+import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { trimHeapAfter } from "./heap.ts";
 import type { Io } from "./io.ts";
 import { type Line, LINE_FAULT, readLines } from "./lines.ts";

@@ -3,8 +3,8 @@
  * only now. So the program runs in a worker that may reach that one host and port, and this gives up the rest.
  * No third-party code runs here.
  */
-import { hostAndPort, resolveAddress } from "../endpoint/address.ts";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../endpoint/runtime.ts";
+import { hostAndPort, resolveAddress } from "../client/address.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../client/http/runtime.ts";
 
 function allowedHosts(): string[] | false {
   try {

@@ -1,5 +1,5 @@
-import { DecisionscopeError, invalidReply } from "../record/error.ts";
-import { quote } from "../record/text.ts";
+import { DecisionscopeError, invalidReply } from "../support/errors.ts";
+import { quote } from "../support/text.ts";
 import type { ChangePage } from "../record/types.ts";
 
 /** How far back a cursor that goes round in a circle is noticed, beside the current one. */

@@ -1,8 +1,8 @@
-import { type CallOptions, checkOptions, type Client } from "../client.ts";
-import { DecisionscopeError, invalidReply } from "../record/error.ts";
-import { MAX_PAGE_SIZE } from "../record/limits.ts";
+import { type CallOptions, checkOptions, type Client } from "../client/client.ts";
+import { DecisionscopeError, invalidReply } from "../support/errors.ts";
+import { MAX_PAGE_SIZE } from "../support/limits.ts";
 import { checkArguments } from "../record/parameters.ts";
-import { quote } from "../record/text.ts";
+import { quote } from "../support/text.ts";
 import type { ChangePage, ChangeStatus } from "../record/types.ts";
 import { CursorTrail } from "./cursor_trail.ts";
 import { FEED_PARAMETERS } from "./parameters.ts";

@@ -1,8 +1,8 @@
 /** The log's two kinds of line, format 1. */
-import { DecisionscopeError, invalidArgument } from "../record/error.ts";
-import { type Fields, fieldsOf, textOf } from "../record/fields.ts";
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../record/limits.ts";
-import { escapeControls, quote, safeJson } from "../record/text.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { type Fields, fieldsOf, textOf } from "../support/json.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
+import { escapeControls, quote, safeJson } from "../support/text.ts";
 import type { Change } from "../record/types.ts";
 
 export const CHANGE_LINE_START = `{"change":`;

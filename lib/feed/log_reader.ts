@@ -1,8 +1,8 @@
 /** Finds where a log ends, in memory that does not grow with it. */
-import { invalidArgument } from "../record/error.ts";
-import { fieldsOf, isFields, jsonOf } from "../record/fields.ts";
-import { onLine, refuseConflictMarker } from "../record/stored_lines.ts";
-import { count } from "../record/text.ts";
+import { invalidArgument } from "../support/errors.ts";
+import { fieldsOf, isFields, jsonOf } from "../support/json.ts";
+import { onLine, refuseConflictMarker } from "../support/line_errors.ts";
+import { count } from "../support/text.ts";
 import { CursorTrail } from "./cursor_trail.ts";
 import { CHANGE_LINE_START, type Checkpoint, checkpointFrom, keyOf } from "./log_format.ts";
 

@@ -1,4 +1,4 @@
-import { INTERVAL_SECONDS } from "../record/limits.ts";
+import { INTERVAL_SECONDS } from "../support/limits.ts";
 import type { Parameter, Parameters } from "../record/parameters.ts";
 import { STATUSES } from "../record/statuses.ts";
 import { TOOLS } from "../record/tools.ts";

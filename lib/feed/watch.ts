@@ -1,6 +1,6 @@
-import { checkOptions, type Client } from "../client.ts";
-import { sleep } from "../endpoint/deadline.ts";
-import { DecisionscopeError, type ErrorCode } from "../record/error.ts";
+import { checkOptions, type Client } from "../client/client.ts";
+import { sleep } from "../client/deadline.ts";
+import { DecisionscopeError, type ErrorCode } from "../support/errors.ts";
 import { checkValue } from "../record/parameters.ts";
 import type { ChangePage } from "../record/types.ts";
 import { type DrainOptions, pageReader } from "./drain.ts";

@@ -8,8 +8,8 @@ import {
   type Result,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/sdk/types.js";
-import type { Endpoint } from "../endpoint/endpoint.ts";
-import { type Fields, fieldsOf } from "../record/fields.ts";
+import type { Endpoint } from "../client/endpoint.ts";
+import { type Fields, fieldsOf } from "../support/json.ts";
 import {
   HANDSHAKE_VERSION,
   type Implementation,
@@ -17,7 +17,7 @@ import {
   MODERN_VERSION,
   RPC_ERROR,
 } from "../record/protocol.ts";
-import { quote } from "../record/text.ts";
+import { quote } from "../support/text.ts";
 import { toolDefinitions } from "../record/tool_definitions.ts";
 import { isToolName, TOOL_NAMES } from "../record/tools.ts";
 import { instructionsFor } from "./instructions.ts";

@@ -1,12 +1,12 @@
 /** One `tools/call`: arguments as hosts send them, and a result that a model cannot misread. */
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { callTool } from "../client.ts";
-import type { Endpoint } from "../endpoint/endpoint.ts";
-import { asFailure, invalidArgument } from "../record/error.ts";
-import { type Fields, isFields } from "../record/fields.ts";
+import { callTool } from "../client/client.ts";
+import type { Endpoint } from "../client/endpoint.ts";
+import { asFailure, invalidArgument } from "../support/errors.ts";
+import { type Fields, isFields } from "../support/json.ts";
 import { checkArguments, fromText, type Parameters } from "../record/parameters.ts";
-import { quote, safeJson } from "../record/text.ts";
+import { quote, safeJson } from "../support/text.ts";
 import { type ToolName, TOOLS } from "../record/tools.ts";
 import { verdictOf } from "../record/verdict.ts";
 

@@ -10,9 +10,9 @@ import {
   isJSONRPCRequest,
   type JSONRPCMessage,
 } from "@modelcontextprotocol/sdk/types.js";
-import { type Fields, fieldsOf, jsonOf } from "../record/fields.ts";
+import { type Fields, fieldsOf, jsonOf } from "../support/json.ts";
 import { RPC_ERROR } from "../record/protocol.ts";
-import { safeJson } from "../record/text.ts";
+import { safeJson } from "../support/text.ts";
 
 export interface Streams {
   /** `fault` completes the sentence "The line …" for one that could not be read. */

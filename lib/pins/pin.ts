@@ -1,8 +1,8 @@
-import { type CallOptions, type Client, signalAlone } from "../client.ts";
-import { fieldsOf } from "../record/fields.ts";
+import { type CallOptions, type Client, signalAlone } from "../client/client.ts";
+import { fieldsOf } from "../support/json.ts";
 import { checkArguments } from "../record/parameters.ts";
 import { hasHaltingStatus, PROCEEDING_STATUSES } from "../record/statuses.ts";
-import { quote } from "../record/text.ts";
+import { quote } from "../support/text.ts";
 import { TOOLS } from "../record/tools.ts";
 import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
 import { holdFailure, type HoldReason, verdictOf } from "../record/verdict.ts";

@@ -1,9 +1,9 @@
 /** The pin file, format 1. A line that is not plainly a pin or a comment is refused: it might be a lost pin. */
-import { type DecisionscopeError, invalidArgument } from "../record/error.ts";
-import { isFields, jsonOf, textOf } from "../record/fields.ts";
-import { MAX_PINS } from "../record/limits.ts";
-import { onLine, refuseConflictMarker } from "../record/stored_lines.ts";
-import { count, quote, safeJson } from "../record/text.ts";
+import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { isFields, jsonOf, textOf } from "../support/json.ts";
+import { MAX_PINS } from "../support/limits.ts";
+import { onLine, refuseConflictMarker } from "../support/line_errors.ts";
+import { count, quote, safeJson } from "../support/text.ts";
 import { checkQuery, type Pin } from "./pin.ts";
 
 const KEYS = ["pin", "query", "answer", "conditions"];

@@ -1,7 +1,7 @@
-import { type CallOptions, type Client, signalAlone } from "../client.ts";
-import { DecisionscopeError, invalidArgument } from "../record/error.ts";
-import { MAX_PINS } from "../record/limits.ts";
-import { quote } from "../record/text.ts";
+import { type CallOptions, type Client, signalAlone } from "../client/client.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { MAX_PINS } from "../support/limits.ts";
+import { quote } from "../support/text.ts";
 import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
 import { holdFailure } from "../record/verdict.ts";
 import { type GateReason, type Pin, readGate } from "./pin.ts";

@@ -1,8 +1,8 @@
 /** Describes an argument once, for the library, the command line, MCP and pin files to check alike. */
-import { invalidArgument } from "./error.ts";
-import type { Fields } from "./fields.ts";
-import { MAX_TEXT_CHARACTERS } from "./limits.ts";
-import { count, quote } from "./text.ts";
+import { invalidArgument } from "../support/errors.ts";
+import type { Fields } from "../support/json.ts";
+import { MAX_TEXT_CHARACTERS } from "../support/limits.ts";
+import { count, quote } from "../support/text.ts";
 
 export interface Parameter {
   type: "string" | "integer" | "number" | "boolean" | "list";

@@ -1,10 +1,10 @@
 /** Checks the fields that the program relies on, and no others. */
 // Of zod's entry points this one loads fastest: the others bring in every locale.
 import { z } from "zod/v3";
-import { invalidReply } from "./error.ts";
-import { fieldsOf } from "./fields.ts";
-import { MAX_TEXT_CHARACTERS } from "./limits.ts";
-import { quote } from "./text.ts";
+import { invalidReply } from "../support/errors.ts";
+import { fieldsOf } from "../support/json.ts";
+import { MAX_TEXT_CHARACTERS } from "../support/limits.ts";
+import { quote } from "../support/text.ts";
 import type { ToolName } from "./tools.ts";
 
 const anyResult = z.object({ result: z.string() });

@@ -1,4 +1,4 @@
-import type { Fields } from "./fields.ts";
+import type { Fields } from "../support/json.ts";
 import type { ChangeStatus } from "./types.ts";
 
 /** A gate lets these through, and holds on any other. */

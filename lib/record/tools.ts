@@ -1,5 +1,5 @@
 /** The record's tools. Argument checks, commands, help, completions and MCP schemas all come from here. */
-import { MAX_PAGE_SIZE } from "./limits.ts";
+import { MAX_PAGE_SIZE } from "../support/limits.ts";
 import type { Parameters } from "./parameters.ts";
 
 export interface Tool {

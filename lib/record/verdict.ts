@@ -1,7 +1,7 @@
-import { DecisionscopeError, recordUnavailable } from "./error.ts";
-import { type Fields, fieldsOf, textOf } from "./fields.ts";
+import { DecisionscopeError, recordUnavailable } from "../support/errors.ts";
+import { type Fields, fieldsOf, textOf } from "../support/json.ts";
 import { REVERSED_STATUSES } from "./statuses.ts";
-import { excerpt, quote } from "./text.ts";
+import { excerpt, quote } from "../support/text.ts";
 import type { Found, FoundRecord, QueryResult } from "./types.ts";
 
 /** Why there is nothing to act on. */

@@ -1,6 +1,6 @@
 /** What the test record knows, and how it answers. */
-import { invalidArgument } from "../record/error.ts";
-import { quote } from "../record/text.ts";
+import { invalidArgument } from "../support/errors.ts";
+import { quote } from "../support/text.ts";
 import type {
   Decision,
   DecisionType,

@@ -21,8 +21,8 @@
  *
  * @module
  */
-import { type Client, createClient } from "../client.ts";
-import type { ClientOptions } from "../endpoint/settings.ts";
+import { type Client, createClient } from "../client/client.ts";
+import type { ClientOptions } from "../client/settings.ts";
 import type { QueryResult } from "../record/types.ts";
 import type { Fault } from "./faults.ts";
 import { type DecisionFields, Ledger } from "./ledger.ts";

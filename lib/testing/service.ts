@@ -1,5 +1,5 @@
 /** The test record on the wire: a stateless MCP endpoint that answers in JSON. */
-import { type Fields, fieldsOf, isFields, jsonOf } from "../record/fields.ts";
+import { type Fields, fieldsOf, isFields, jsonOf } from "../support/json.ts";
 import { checkArguments } from "../record/parameters.ts";
 import { HANDSHAKE_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { toolDefinitions } from "../record/tool_definitions.ts";

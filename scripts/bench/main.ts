@@ -1,10 +1,10 @@
 /** `deno task bench [SECTION…]`: one table from one run against one loopback endpoint. It exits 1 on a missed goal. */
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { bundle, bundleCommand } from "../compile.ts";
-import { PlainEndpoint } from "../load/endpoint.ts";
-import { workspace } from "../load/processes.ts";
-import { FROM_SOURCE, run, runScript } from "../shell.ts";
+import { bundle, bundleCommand } from "../../tooling/build.ts";
+import { PlainEndpoint } from "../../tooling/load/endpoint.ts";
+import { workspace } from "../../tooling/load/processes.ts";
+import { FROM_SOURCE, run, runScript } from "../../tooling/shell.ts";
 import { installPeers } from "./peers.ts";
 import { SECTIONS } from "./sections.ts";
 import { meetsEveryGoal, type Row, table } from "./table.ts";

@@ -1,9 +1,9 @@
 /** One run of each measurement. Every one checks the output, so that a fast failure cannot count. */
 import assert from "node:assert/strict";
-import { checkLog } from "../load/check_log.ts";
-import { McpHost } from "../load/mcp_host.ts";
-import { answerTo } from "../load/payloads.ts";
-import { finish, memoryMiB, type Program, redirected } from "../load/processes.ts";
+import { checkLog } from "../../tooling/load/check_log.ts";
+import { McpHost } from "../../tooling/load/mcp_host.ts";
+import { answerTo } from "../../tooling/load/payloads.ts";
+import { finish, memoryMiB, type Program, redirected } from "../../tooling/load/processes.ts";
 import { type Figures, median } from "./rounds.ts";
 
 export const QUESTION = "Are we still shipping the new onboarding flow?";

@@ -1,6 +1,6 @@
 /** The programs that people would use instead, installed outside the project and run with `node` directly. */
 import { join } from "node:path";
-import { run } from "../shell.ts";
+import { run } from "../../tooling/shell.ts";
 
 const PACKAGES = ["mcporter@0.12.3", "mcp-remote@0.18.3", "supergateway@4.0.0"];
 

@@ -1,10 +1,10 @@
 /** What is measured against what, and the goal for each. */
 import { join } from "node:path";
 import { formatPin } from "../../mod.ts";
-import type { PlainEndpoint } from "../load/endpoint.ts";
-import { answerTo } from "../load/payloads.ts";
-import type { Program } from "../load/processes.ts";
-import { FROM_SOURCE, ROOT } from "../shell.ts";
+import type { PlainEndpoint } from "../../tooling/load/endpoint.ts";
+import { answerTo } from "../../tooling/load/payloads.ts";
+import type { Program } from "../../tooling/load/processes.ts";
+import { FROM_SOURCE, ROOT } from "../../tooling/shell.ts";
 import { coldQuery, drainInto, mcpSession, QUESTION, resumeFrom, verifyPins } from "./measures.ts";
 import type { Peers } from "./peers.ts";
 import { type Figures, interleaved } from "./rounds.ts";

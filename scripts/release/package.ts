@@ -6,10 +6,17 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { emptyFolder, ROOT, run, runScript } from "../shell.ts";
-import { packBundle } from "./mcpb.ts";
-import { repositoryAt, serverJson } from "./server_json.ts";
-import { archiveName, builtName, checkTarget, installedName, isWindows, TARGETS } from "./targets.ts";
+import { emptyFolder, ROOT, run, runScript } from "../../tooling/shell.ts";
+import { packBundle } from "../../tooling/release/mcpb.ts";
+import { repositoryAt, serverJson } from "../../tooling/release/server_json.ts";
+import {
+  archiveName,
+  builtName,
+  checkTarget,
+  installedName,
+  isWindows,
+  TARGETS,
+} from "../../tooling/release/targets.ts";
 
 async function packTarget(
   target: string,

@@ -1,58 +1,16 @@
-/** The MCP registry's entry: the `server.json` at the root, with what only a release knows filled in. */
-import { Ajv } from "ajv";
-import config from "../../deno.json" with { type: "json" };
-import template from "../../server.json" with { type: "json" };
-import { runScript } from "../shell.ts";
-
-export interface Repository {
-  url: string;
-  owner: string;
-}
-
-export function repositoryAt(url: string | undefined): Repository {
-  const [, owner] = url?.match(/^https:\/\/github\.com\/([\w-]+)\/[\w.-]+$/) ?? [];
-  if (url && owner) return { url, owner };
-  throw new Error("--repository needs the repository's address on GitHub, with its owner and name");
-}
-
-export function serverJson(repository: Repository, bundles: { name: string; sha256: string }[]): object {
-  return {
-    ...template,
-    name: template.name.replace("OWNER", repository.owner),
-    version: config.version,
-    repository: { url: repository.url, source: "github" },
-    packages: bundles.map(({ name, sha256 }) => ({
-      ...template.packages[0],
-      identifier: `${repository.url}/releases/download/v${config.version}/${name}`,
-      version: config.version,
-      fileSha256: sha256,
-    })),
-  };
-}
-
-export function checkAgainstSchema(entry: unknown, schema: object): void {
-  const ajv = new Ajv({
-    strict: false,
-    allErrors: true,
-    formats: { uri: (text: string) => URL.canParse(text) },
-  });
-  if (!ajv.validate(schema, entry)) {
-    throw new Error(`server.json does not fit its schema: ${ajv.errorsText()}`);
-  }
-}
-
-// `server_json.ts FILE [SCHEMA_FILE]` checks an entry. Without a file, the schema that it names is downloaded.
-if (import.meta.main) {
-  await runScript(async () => {
-    const [entry, schema] = Deno.args.map((path) => JSON.parse(Deno.readTextFileSync(path)));
-    if (!entry) throw new Error("Name the server.json to check");
-    checkAgainstSchema(entry, schema ?? await downloadSchema(entry.$schema));
-    console.log(`${Deno.args[0]} fits its schema`);
-  });
-}
+/** `server_json.ts FILE [SCHEMA_FILE]` checks an entry. Without a schema file, the one it names is downloaded. */
+import { checkAgainstSchema } from "../../tooling/release/server_json.ts";
+import { runScript } from "../../tooling/shell.ts";
 
 async function downloadSchema(url: string): Promise<object> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`Cannot download the schema at ${url}: HTTP ${response.status}`);
   return response.json();
 }
+
+await runScript(async () => {
+  const [entry, schema] = Deno.args.map((path) => JSON.parse(Deno.readTextFileSync(path)));
+  if (!entry) throw new Error("Name the server.json to check");
+  checkAgainstSchema(entry, schema ?? await downloadSchema(entry.$schema));
+  console.log(`${Deno.args[0]} fits its schema`);
+});

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
 import { PRODUCT } from "../../lib/cli/product.ts";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
-import { McpHost } from "../load/mcp_host.ts";
-import { run, runScript } from "../shell.ts";
-import { archiveName, checkTarget, installedName, isWindows } from "./targets.ts";
+import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
+import { McpHost } from "../../tooling/load/mcp_host.ts";
+import { run, runScript } from "../../tooling/shell.ts";
+import { archiveName, checkTarget, installedName, isWindows } from "../../tooling/release/targets.ts";
 
 async function smokeTest(executable: string): Promise<void> {
   const record = createTestRecord();

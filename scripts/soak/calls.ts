@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { McpHost } from "../load/mcp_host.ts";
-import { answerTo } from "../load/payloads.ts";
-import { memoryMiB, openSockets, type Program } from "../load/processes.ts";
+import { McpHost } from "../../tooling/load/mcp_host.ts";
+import { answerTo } from "../../tooling/load/payloads.ts";
+import { memoryMiB, openSockets, type Program } from "../../tooling/load/processes.ts";
 import { FaultyEndpoint } from "./faulty_endpoint.ts";
 
 const CALLS = 20_000;

@@ -1,11 +1,11 @@
 /** Each stated limit, just under and far over, within a cap on time and memory. */
 import assert from "node:assert/strict";
-import { MAX_MESSAGE_BYTES, MAX_PINS, MAX_TEXT_CHARACTERS } from "../../lib/record/limits.ts";
+import { MAX_MESSAGE_BYTES, MAX_PINS, MAX_TEXT_CHARACTERS } from "../../lib/support/limits.ts";
 import { formatPin } from "../../mod.ts";
-import { PlainEndpoint } from "../load/endpoint.ts";
-import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
-import { answerTo, TOKEN } from "../load/payloads.ts";
-import { finish, type Program } from "../load/processes.ts";
+import { PlainEndpoint } from "../../tooling/load/endpoint.ts";
+import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
+import { answerTo, TOKEN } from "../../tooling/load/payloads.ts";
+import { finish, type Program } from "../../tooling/load/processes.ts";
 
 const CAP = { ms: 20_000, mib: 600 };
 

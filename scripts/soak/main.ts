@@ -1,11 +1,11 @@
 /** `deno task soak`: load with faults, and every limit, on the released form. All traffic stays on loopback. */
 import { join } from "node:path";
-import { bundle, bundleCommand } from "../compile.ts";
-import { workspace } from "../load/processes.ts";
-import { runScript } from "../shell.ts";
+import { bundle, bundleCommand } from "../../tooling/build.ts";
+import { workspace } from "../../tooling/load/processes.ts";
+import { runScript } from "../../tooling/shell.ts";
 import { soakCalls } from "./calls.ts";
 import { soakLimits } from "./limits.ts";
-import { soakStalledConnection } from "./stalled_connection.ts";
+import { soakStalledConnection } from "../../tooling/load/stalled_connection.ts";
 import { soakWatch } from "./watching.ts";
 
 const PARTS = {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { checkLog } from "../load/check_log.ts";
-import { type Program, redirected, start } from "../load/processes.ts";
+import { checkLog } from "../../tooling/load/check_log.ts";
+import { type Program, redirected, start } from "../../tooling/load/processes.ts";
 import { FaultyEndpoint } from "./faulty_endpoint.ts";
 
 const ARRIVALS = 600;

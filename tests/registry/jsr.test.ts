@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
-import { isLoopback } from "../../lib/endpoint/address.ts";
-import { FROM_SOURCE, ROOT, run } from "../../scripts/shell.ts";
+import { isLoopback } from "../../lib/client/address.ts";
+import { FROM_SOURCE, ROOT, run } from "../../tooling/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { officialClient, scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";

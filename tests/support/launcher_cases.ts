@@ -1,8 +1,8 @@
 /** What must hold of the launcher, however it is run. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { bundle } from "../../scripts/compile.ts";
-import { ROOT, run as runTool } from "../../scripts/shell.ts";
+import { bundle } from "../../tooling/build.ts";
+import { ROOT, run as runTool } from "../../tooling/shell.ts";
 import { exits, fails, run, scratch, spawn } from "./process.ts";
 import { TOKEN, toLines } from "./samples.ts";
 import { listen, sdkServer } from "./servers.ts";

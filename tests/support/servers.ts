@@ -3,7 +3,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import { z } from "zod";
 import { toolResult } from "../../lib/testing/replies.ts";
-import { ON_LOOPBACK, settingsFor } from "../../scripts/load/loopback.ts";
+import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
 import { found, identity, TOKEN } from "./samples.ts";
 
 export function listen(handler, { token = TOKEN, tls = undefined } = {}) {

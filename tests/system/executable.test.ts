@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { compileCommand } from "../../scripts/compile.ts";
-import { ROOT, run as runTool } from "../../scripts/shell.ts";
+import { compileCommand } from "../../tooling/build.ts";
+import { ROOT, run as runTool } from "../../tooling/shell.ts";
 import { page } from "../support/docs.ts";
 import { launcherCases } from "../support/launcher_cases.ts";
 import { bash, exits, officialClient, run, scratch } from "../support/process.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
-import { ROOT, run } from "../../scripts/shell.ts";
+import { ROOT, run } from "../../tooling/shell.ts";
 import { blocksUnder, page } from "../support/docs.ts";
 import { scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";

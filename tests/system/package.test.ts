@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { MCPB } from "../../scripts/release/mcpb.ts";
-import { builtName } from "../../scripts/release/targets.ts";
-import { ROOT, run } from "../../scripts/shell.ts";
+import { MCPB } from "../../tooling/release/mcpb.ts";
+import { builtName } from "../../tooling/release/targets.ts";
+import { ROOT, run } from "../../tooling/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { officialClient, scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";

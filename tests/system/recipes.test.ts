@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { ROOT } from "../../scripts/shell.ts";
+import { ROOT } from "../../tooling/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { exits, run, scratch } from "../support/process.ts";
 import { jsonLines } from "../support/samples.ts";

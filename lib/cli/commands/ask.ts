@@ -1,9 +1,9 @@
-import { fieldsOf } from "../../record/fields.ts";
+import { fieldsOf } from "../../support/json.ts";
 import { hasHaltingStatus } from "../../record/statuses.ts";
-import { escapeControls, oneLine, quote, safeJson } from "../../record/text.ts";
+import { escapeControls, oneLine, quote, safeJson } from "../../support/text.ts";
 import type { Query } from "../../record/types.ts";
 import { type Answer, holdFailure, verdictOf } from "../../record/verdict.ts";
-import { conditionsOf } from "../facts.ts";
+import { conditionsOf } from "../render/facts.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 
 type Args = Query & { explain?: boolean; json?: boolean };
@@ -18,7 +18,10 @@ export async function run(
   if (json) return EXIT.ok;
 
   if (explain || io.stdout.isTerminal) {
-    const [{ card }, { Layout }] = await Promise.all([import("../card.ts"), import("../layout.ts")]);
+    const [{ card }, { Layout }] = await Promise.all([
+      import("../render/card.ts"),
+      import("../render/layout.ts"),
+    ]);
     await io.stdout.write(card(verdict, { query, layout: new Layout(io.stdout) }));
   } else if (await io.stdout.write(`${escapeControls(verdict.answer)}\n`)) {
     await io.stderr.write(caveats(verdict));

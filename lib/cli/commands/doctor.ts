@@ -1,13 +1,13 @@
-import { HOSTED_URL, resolveAddress } from "../../endpoint/address.ts";
-import { redactorFor } from "../../endpoint/redact.ts";
-import { TOKEN_VARIABLE } from "../../endpoint/runtime.ts";
-import { resolveToken } from "../../endpoint/token.ts";
-import { asFailure, type DecisionscopeError, type ErrorCode } from "../../record/error.ts";
-import { excerpt, oneLine } from "../../record/text.ts";
+import { HOSTED_URL, resolveAddress } from "../../client/address.ts";
+import { redactorFor } from "../../client/http/redact.ts";
+import { TOKEN_VARIABLE } from "../../client/http/runtime.ts";
+import { resolveToken } from "../../client/token.ts";
+import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
+import { excerpt, oneLine } from "../../support/text.ts";
 import { READ_SCOPE, TOOL_NAMES } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { Layout, type Style } from "../layout.ts";
+import { Layout, type Style } from "../render/layout.ts";
 import { permissionsInForce } from "../permissions.ts";
 
 type State = "ok" | "FAIL" | "skip" | "info";

@@ -3,13 +3,13 @@ import { drain } from "../../feed/drain.ts";
 import { LogPosition } from "../../feed/log_position.ts";
 import { logLines } from "../../feed/log_writer.ts";
 import { watch } from "../../feed/watch.ts";
-import { oneLine } from "../../record/text.ts";
+import { oneLine } from "../../support/text.ts";
 import type { ChangeStatus } from "../../record/types.ts";
-import { feedRows } from "../feed_rows.ts";
+import { feedRows } from "../render/feed_rows.ts";
 import { trimHeapAfter } from "../heap.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { oneAhead } from "../one_ahead.ts";
-import { Progress } from "../progress.ts";
+import { Progress } from "../render/progress.ts";
 import { logToResume, requireOrganization } from "../resume.ts";
 
 interface Args {

@@ -1,13 +1,13 @@
 import { pin } from "../../pins/pin.ts";
 import { formatPin } from "../../pins/pin_file.ts";
 import { verify } from "../../pins/verify.ts";
-import { invalidArgument } from "../../record/error.ts";
-import { count } from "../../record/text.ts";
+import { invalidArgument } from "../../support/errors.ts";
+import { count } from "../../support/text.ts";
 import type { Query } from "../../record/types.ts";
-import { questionOf } from "../facts.ts";
-import { checkBlock, exitCodeOf, nextStep, REFRESH_EXAMPLE, termRows } from "../gate_report.ts";
+import { questionOf } from "../render/facts.ts";
+import { checkBlock, exitCodeOf, nextStep, REFRESH_EXAMPLE, termRows } from "../render/gate_report.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { Layout } from "../layout.ts";
+import { Layout } from "../render/layout.ts";
 import { readPinFile } from "../stored_input.ts";
 
 export function run(invocation: Invocation<Partial<Query> & { refresh?: boolean }>): Promise<number> {

@@ -1,5 +1,5 @@
-import { callTool } from "../../client.ts";
-import { safeJson } from "../../record/text.ts";
+import { callTool } from "../../client/client.ts";
+import { safeJson } from "../../support/text.ts";
 import type { ToolName } from "../../record/tools.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 

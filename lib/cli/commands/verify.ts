@@ -1,8 +1,8 @@
 import { type PinCheck, verify } from "../../pins/verify.ts";
-import { count, safeJson } from "../../record/text.ts";
-import { checkBlock, conclusion, exitCodeOf, nextStep } from "../gate_report.ts";
+import { count, safeJson } from "../../support/text.ts";
+import { checkBlock, conclusion, exitCodeOf, nextStep } from "../render/gate_report.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { Layout } from "../layout.ts";
+import { Layout } from "../render/layout.ts";
 import { readPinFile } from "../stored_input.ts";
 
 export async function run({ args, io, client }: Invocation<{ json?: boolean }>): Promise<number> {

@@ -1,4 +1,4 @@
-import { shellQuote } from "../shell_quote.ts";
+import { shellQuote } from "../render/shell_quote.ts";
 import { aloneFlags, commands, type FlagWord, globalFlags } from "./vocabulary.ts";
 
 export function zsh(): string {

@@ -1,9 +1,9 @@
-import { invalidArgument } from "../record/error.ts";
-import { RETRIES, TIMEOUT_SECONDS } from "../record/limits.ts";
+import { invalidArgument } from "../support/errors.ts";
+import { RETRIES, TIMEOUT_SECONDS } from "../support/limits.ts";
 import { checkArguments, type Parameters } from "../record/parameters.ts";
-import { quote } from "../record/text.ts";
+import { quote } from "../support/text.ts";
 import { resolveAddress } from "./address.ts";
-import type { Fetch } from "./runtime.ts";
+import type { Fetch } from "./http/runtime.ts";
 import { resolveToken } from "./token.ts";
 
 /** How a client reaches its record. Given `token` and `url`, it reads no environment. */

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
-import { McpHost } from "../load/mcp_host.ts";
-import { privateCa } from "../load/private_ca.ts";
-import type { Program } from "../load/processes.ts";
-import { startRelay } from "../load/relay.ts";
+import { ON_LOOPBACK, settingsFor } from "./loopback.ts";
+import { McpHost } from "./mcp_host.ts";
+import { privateCa } from "./private_ca.ts";
+import type { Program } from "./processes.ts";
+import { startRelay } from "./relay.ts";
 
 const CALLS = 8;
 

@@ -1,4 +1,4 @@
-import { DecisionscopeError } from "../record/error.ts";
+import { DecisionscopeError } from "../support/errors.ts";
 import { type Deadline, sleep } from "./deadline.ts";
 
 export interface RetryPolicy<T> {

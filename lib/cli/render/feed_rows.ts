@@ -1,11 +1,11 @@
 /** The feed for a person at a terminal. */
-import type { Addition } from "../feed/log_position.ts";
-import { fieldsOf, textOf } from "../record/fields.ts";
-import { REVERSED_STATUSES } from "../record/statuses.ts";
-import { escapeControls, oneLine } from "../record/text.ts";
-import type { Change } from "../record/types.ts";
+import type { Addition } from "../../feed/log_position.ts";
+import { fieldsOf, textOf } from "../../support/json.ts";
+import { REVERSED_STATUSES } from "../../record/statuses.ts";
+import { escapeControls, oneLine } from "../../support/text.ts";
+import type { Change } from "../../record/types.ts";
 import { ownerOf } from "./facts.ts";
-import type { Output } from "./io.ts";
+import type { Output } from "../io.ts";
 import { Layout } from "./layout.ts";
 import { shellQuote } from "./shell_quote.ts";
 

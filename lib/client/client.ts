@@ -1,12 +1,12 @@
-import { Endpoint } from "./endpoint/endpoint.ts";
-import { type ClientOptions, resolveSettings } from "./endpoint/settings.ts";
-import { invalidArgument } from "./record/error.ts";
-import { type Fields, isFields } from "./record/fields.ts";
-import { checkArguments } from "./record/parameters.ts";
-import type { Implementation } from "./record/protocol.ts";
-import { quote } from "./record/text.ts";
-import { type ToolName, TOOLS } from "./record/tools.ts";
-import type { ChangePage, Filters, Identity, QueryResult } from "./record/types.ts";
+import { Endpoint } from "./endpoint.ts";
+import { type ClientOptions, resolveSettings } from "./settings.ts";
+import { invalidArgument } from "../support/errors.ts";
+import { type Fields, isFields } from "../support/json.ts";
+import { checkArguments } from "../record/parameters.ts";
+import type { Implementation } from "../record/protocol.ts";
+import { quote } from "../support/text.ts";
+import { type ToolName, TOOLS } from "../record/tools.ts";
+import type { ChangePage, Filters, Identity, QueryResult } from "../record/types.ts";
 
 /** What every call takes. */
 export interface CallOptions {
@@ -71,7 +71,7 @@ export function clientOf(endpoint: Endpoint): Client {
   };
 }
 
-let resultChecks: Promise<typeof import("./record/results.ts")> | undefined;
+let resultChecks: Promise<typeof import("../record/results.ts")> | undefined;
 
 /** Calls any tool by name, with its arguments and its result checked. */
 export async function callTool(
@@ -81,7 +81,7 @@ export async function callTool(
   const [payload, { checkResult }] = await Promise.all([
     endpoint.callTool(tool, { args: checkArguments(TOOLS[tool].parameters, args), signal }),
     // zod loads while the first request is on its way.
-    resultChecks ??= import("./record/results.ts"),
+    resultChecks ??= import("../record/results.ts"),
   ]);
   checkResult(tool, payload);
   return payload as Fields;

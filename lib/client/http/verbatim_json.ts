@@ -2,9 +2,9 @@
  * `JSON.parse` rounds integers past 2^53, and moves keys such as "2026" to the front. A decision's `context`
  * may hold both. Here they parse to the usual values, which `JSON.stringify` writes back as they came.
  */
-import { invalidReply } from "../record/error.ts";
-import { type Fields, jsonOf } from "../record/fields.ts";
-import { MAX_NESTING } from "../record/limits.ts";
+import { invalidReply } from "../../support/errors.ts";
+import { type Fields, jsonOf } from "../../support/json.ts";
+import { MAX_NESTING } from "../../support/limits.ts";
 
 type Reviver = (this: object, key: string, value: unknown, context?: { source?: string }) => unknown;
 

@@ -1,12 +1,12 @@
 /** Finds the form of MCP that the endpoint takes, by the way it refuses a call, and remembers it. */
-import { DecisionscopeError, invalidReply } from "../record/error.ts";
-import { type Fields, isFields } from "../record/fields.ts";
-import { HANDSHAKE_VERSION, META, MODERN_VERSION, RPC_ERROR } from "../record/protocol.ts";
-import { quote } from "../record/text.ts";
-import { untilAborted } from "./deadline.ts";
+import { DecisionscopeError, invalidReply } from "../../support/errors.ts";
+import { type Fields, isFields } from "../../support/json.ts";
+import { HANDSHAKE_VERSION, META, MODERN_VERSION, RPC_ERROR } from "../../record/protocol.ts";
+import { quote } from "../../support/text.ts";
+import { untilAborted } from "../deadline.ts";
 import { exchange, type Outcome, sendAsCourtesy, type Wire } from "./exchange.ts";
 import { rpcFailure } from "./failures.ts";
-import { isHeaderWord } from "./token.ts";
+import { isHeaderWord } from "../token.ts";
 
 const MODERN_ERRORS: unknown[] = [
   RPC_ERROR.headerMismatch,

@@ -1,4 +1,4 @@
-import { REDACTED } from "../record/text.ts";
+import { REDACTED } from "../../support/text.ts";
 
 /** Removes the token from text, or from the strings and keys of parsed JSON. */
 export type Redact = <T>(value: T) => T;

@@ -1,9 +1,9 @@
 /** One HTTP exchange: a JSON-RPC message goes out, and its reply or a refusal comes back. */
-import { DecisionscopeError, invalidReply } from "../record/error.ts";
-import { type Fields, fieldsOf, isFields } from "../record/fields.ts";
-import { type Implementation, RPC_ERROR } from "../record/protocol.ts";
+import { DecisionscopeError, invalidReply } from "../../support/errors.ts";
+import { type Fields, fieldsOf, isFields } from "../../support/json.ts";
+import { type Implementation, RPC_ERROR } from "../../record/protocol.ts";
 import { BodyReader } from "./body.ts";
-import { untilAborted } from "./deadline.ts";
+import { untilAborted } from "../deadline.ts";
 import { cutOff, networkFailure, notMcp, redirectFailure, statusFailure, type Target } from "./failures.ts";
 import { type Fetch, startTimer } from "./runtime.ts";
 import { parseVerbatim } from "./verbatim_json.ts";

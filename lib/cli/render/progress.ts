@@ -1,5 +1,5 @@
-import { count } from "../record/text.ts";
-import type { Output } from "./io.ts";
+import { count } from "../../support/text.ts";
+import type { Output } from "../io.ts";
 
 const REDRAW_MS = 100;
 

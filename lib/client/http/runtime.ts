@@ -1,5 +1,5 @@
 /** All that the library needs from Deno or Node in particular: the environment, timers and connections. */
-import { DecisionscopeError } from "../record/error.ts";
+import { DecisionscopeError } from "../../support/errors.ts";
 
 export const TOKEN_VARIABLE = "RITHMO_MCP_TOKEN";
 export const URL_VARIABLE = "RITHMO_MCP_URL";

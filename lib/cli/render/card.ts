@@ -1,8 +1,8 @@
 /** The card that `ask` shows to a person. */
-import { type Fields, fieldsOf, isFields, textOf } from "../record/fields.ts";
-import { hasHaltingStatus } from "../record/statuses.ts";
-import type { Query } from "../record/types.ts";
-import type { Answer } from "../record/verdict.ts";
+import { type Fields, fieldsOf, isFields, textOf } from "../../support/json.ts";
+import { hasHaltingStatus } from "../../record/statuses.ts";
+import type { Query } from "../../record/types.ts";
+import type { Answer } from "../../record/verdict.ts";
 import { conditionsOf, dayOf, ownerOf, questionOf, sourceOf, statusOf } from "./facts.ts";
 import type { Layout, Row } from "./layout.ts";
 

@@ -1,6 +1,6 @@
 /** Reads a response's body, as JSON or as an event stream, within the size limit. */
-import { DecisionscopeError } from "../record/error.ts";
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../record/limits.ts";
+import { DecisionscopeError } from "../../support/errors.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../../support/limits.ts";
 import { startTimer } from "./runtime.ts";
 
 let eventParser: Promise<typeof import("eventsource-parser")> | undefined;

@@ -1,6 +1,6 @@
-import { DecisionscopeError } from "../record/error.ts";
-import { isPlaceholder, unquote } from "./pasted.ts";
-import { readVariable, URL_VARIABLE } from "./runtime.ts";
+import { DecisionscopeError } from "../support/errors.ts";
+import { isPlaceholder, unquote } from "./setting_text.ts";
+import { readVariable, URL_VARIABLE } from "./http/runtime.ts";
 
 export const HOSTED_URL = "https://app.rithmo.ai/api/mcp";
 

@@ -1,11 +1,11 @@
 /** Says what a failed exchange means, and what to do about it. */
-import { DecisionscopeError, type ErrorCode } from "../record/error.ts";
-import { type Fields, fieldsOf, textOf } from "../record/fields.ts";
-import { excerpt } from "../record/text.ts";
-import { READ_SCOPE } from "../record/tools.ts";
-import { hostAndPort } from "./address.ts";
+import { DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
+import { type Fields, fieldsOf, textOf } from "../../support/json.ts";
+import { excerpt } from "../../support/text.ts";
+import { READ_SCOPE } from "../../record/tools.ts";
+import { hostAndPort } from "../address.ts";
 import type { Redact } from "./redact.ts";
-import { retryAfterMs } from "./retry.ts";
+import { retryAfterMs } from "../retry.ts";
 import { isPermissionError, TOKEN_VARIABLE, URL_VARIABLE } from "./runtime.ts";
 
 /** The endpoint, as far as a message needs it. */

@@ -1,9 +1,9 @@
 /** What the gates tell a person: which decision moved, from what to what, whose it is, and what to do. */
-import type { PinCheck, Terms } from "../pins/verify.ts";
-import { fieldsOf, textOf } from "../record/fields.ts";
-import { count, oneLine } from "../record/text.ts";
+import type { PinCheck, Terms } from "../../pins/verify.ts";
+import { fieldsOf, textOf } from "../../support/json.ts";
+import { count, oneLine } from "../../support/text.ts";
 import { dayOf, ownerOf, questionOf, sourceOf } from "./facts.ts";
-import { EXIT } from "./invocation.ts";
+import { EXIT } from "../invocation.ts";
 import type { Layout, Row, Style } from "./layout.ts";
 
 export const REFRESH_EXAMPLE = "decisionscope pin --refresh < decisions.lock > new && mv new decisions.lock";

@@ -1,6 +1,6 @@
 /** Lays out text from the record for people. Whatever passes through here is escaped. */
-import { escapeControls, oneLine } from "../record/text.ts";
-import type { Output } from "./io.ts";
+import { escapeControls, oneLine } from "../../support/text.ts";
+import type { Output } from "../io.ts";
 import { widthOf, wrap } from "./wrap.ts";
 
 const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };

@@ -1,16 +1,16 @@
 /** An MCP endpoint: every call has one deadline, is retried, and goes in the dialect that it takes. */
-import { DecisionscopeError, invalidReply, recordUnavailable } from "../record/error.ts";
-import { type Fields, fieldsOf, textOf } from "../record/fields.ts";
+import { DecisionscopeError, invalidReply, recordUnavailable } from "../support/errors.ts";
+import { type Fields, fieldsOf, textOf } from "../support/json.ts";
 import type { Implementation } from "../record/protocol.ts";
-import { excerpt } from "../record/text.ts";
+import { excerpt } from "../support/text.ts";
 import { isUnavailable, meansUnavailable } from "../record/verdict.ts";
 import { isLoopback, portOf } from "./address.ts";
 import { Deadlines } from "./deadline.ts";
-import { decode, type Wire } from "./exchange.ts";
-import { type Dialect, Negotiator } from "./negotiation.ts";
-import { redactorFor } from "./redact.ts";
+import { decode, type Wire } from "./http/exchange.ts";
+import { type Dialect, Negotiator } from "./http/negotiation.ts";
+import { redactorFor } from "./http/redact.ts";
 import { withRetries } from "./retry.ts";
-import { openPool, type Pool } from "./runtime.ts";
+import { openPool, type Pool } from "./http/runtime.ts";
 import type { Settings } from "./settings.ts";
 
 /** Ends a tool list whose cursors never do. */

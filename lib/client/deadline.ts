@@ -1,6 +1,6 @@
 /** Bounds every wait: by time, by the caller's signal, and by the closing of the client. */
-import { DecisionscopeError } from "../record/error.ts";
-import { startTimer } from "./runtime.ts";
+import { DecisionscopeError } from "../support/errors.ts";
+import { startTimer } from "./http/runtime.ts";
 
 export interface Deadline {
   /** Its reason is the error to throw. */

@@ -1,7 +1,7 @@
-import { DecisionscopeError } from "../record/error.ts";
+import { DecisionscopeError } from "../support/errors.ts";
 import { READ_SCOPE } from "../record/tools.ts";
-import { isPlaceholder, unquote } from "./pasted.ts";
-import { readVariable, TOKEN_VARIABLE } from "./runtime.ts";
+import { isPlaceholder, unquote } from "./setting_text.ts";
+import { readVariable, TOKEN_VARIABLE } from "./http/runtime.ts";
 
 /** The token as people paste it, made fit for a header. No message repeats any of it. */
 export function resolveToken(option: string | undefined): string {

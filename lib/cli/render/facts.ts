@@ -1,6 +1,6 @@
 /** A decision's fields in words. Nothing checked them, so any may be missing or of another type. */
-import { type Fields, fieldsOf, textOf } from "../record/fields.ts";
-import type { Query } from "../record/types.ts";
+import { type Fields, fieldsOf, textOf } from "../../support/json.ts";
+import type { Query } from "../../record/types.ts";
 
 /** The day of an ISO time, as the record wrote it. */
 export function dayOf(time: unknown): string | undefined {

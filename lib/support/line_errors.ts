@@ -1,5 +1,5 @@
 /** What the pin file and the log, which are both kept as lines of text, refuse alike. */
-import { DecisionscopeError, invalidArgument } from "./error.ts";
+import { DecisionscopeError, invalidArgument } from "./errors.ts";
 
 /** Runs `read`, and names the line in any refusal. */
 export function onLine({ file, line }: { file: string; line: number }, read: () => void): void {

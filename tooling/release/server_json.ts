@@ -1,0 +1,41 @@
+/** The MCP registry's entry: the `server.json` at the root, with what only a release knows filled in. */
+import { Ajv } from "ajv";
+import config from "../../deno.json" with { type: "json" };
+import template from "../../server.json" with { type: "json" };
+
+export interface Repository {
+  url: string;
+  owner: string;
+}
+
+export function repositoryAt(url: string | undefined): Repository {
+  const [, owner] = url?.match(/^https:\/\/github\.com\/([\w-]+)\/[\w.-]+$/) ?? [];
+  if (url && owner) return { url, owner };
+  throw new Error("--repository needs the repository's address on GitHub, with its owner and name");
+}
+
+export function serverJson(repository: Repository, bundles: { name: string; sha256: string }[]): object {
+  return {
+    ...template,
+    name: template.name.replace("OWNER", repository.owner),
+    version: config.version,
+    repository: { url: repository.url, source: "github" },
+    packages: bundles.map(({ name, sha256 }) => ({
+      ...template.packages[0],
+      identifier: `${repository.url}/releases/download/v${config.version}/${name}`,
+      version: config.version,
+      fileSha256: sha256,
+    })),
+  };
+}
+
+export function checkAgainstSchema(entry: unknown, schema: object): void {
+  const ajv = new Ajv({
+    strict: false,
+    allErrors: true,
+    formats: { uri: (text: string) => URL.canParse(text) },
+  });
+  if (!ajv.validate(schema, entry)) {
+    throw new Error(`server.json does not fit its schema: ${ajv.errorsText()}`);
+  }
+}
