@@ -16,14 +16,22 @@
  *
  * @module
  */
-export { type CallOptions, type Client, createClient, type PageOptions } from "./lib/client/client.ts";
-export type { Fetch } from "./lib/client/http/runtime.ts";
+export {
+  type CallOptions,
+  type Client,
+  createClient,
+  type PageOptions,
+  type RequestOptions,
+} from "./lib/client/client.ts";
+export type { Fetch } from "./lib/client/http/pool.ts";
 export type { ClientOptions } from "./lib/client/settings.ts";
+export type { PacingOptions } from "./lib/client/pacer.ts";
 export { drain, type DrainOptions } from "./lib/feed/drain.ts";
 export { watch, type WatchOptions } from "./lib/feed/watch.ts";
 export { type GateReason, type Pin, pin } from "./lib/pins/pin.ts";
 export { formatPin, parsePins } from "./lib/pins/pin_file.ts";
-export { type PinCheck, type Terms, verify } from "./lib/pins/verify.ts";
+export { type PinCheck, verify, type VerifyOptions } from "./lib/pins/verify.ts";
+export { type Terms } from "./lib/pins/pin.ts";
 export { DecisionscopeError, type ErrorCode, type ErrorDetails } from "./lib/support/errors.ts";
 export type * from "./lib/record/types.ts";
 export { type Answer, type Hold, type HoldReason, type Verdict, verdictOf } from "./lib/record/verdict.ts";

@@ -1,7 +1,7 @@
 /** `deno task demo`: a short tour on the sample decisions. It needs no permission at all. */
 import { processIo } from "../lib/cli/io.ts";
 import { Layout } from "../lib/cli/render/layout.ts";
-import { sleep } from "../lib/client/deadline.ts";
+import { sleep } from "../lib/support/abort.ts";
 import { story } from "../tooling/story.ts";
 
 const READING_TIME_MS = 2500;

@@ -18,14 +18,22 @@ Deno.test("a pipe gets the answer alone, and stderr what the text would hide", a
   const { stdout, stderr } = await ask({
     ...found,
     answer: "a\x1b[2J\nb",
-    status: "blocked",
     conditions: "After\nreview.",
   });
   assert.deepEqual([stdout, stderr], [
     "a\\u001b[2J\nb\n",
-    `Conditions: After review.\nStatus: "blocked", on which a gate would hold\n`,
+    `Conditions: After review.\n`,
   ]);
-  assert.match((await ask({ ...found, status: "cancelled" })).stderr, /^Status: "cancelled"/);
+});
+
+Deno.test("a blocked decision is a hold, and a terminal still shows what was decided", async () => {
+  const blocked = { ...found, status: "blocked", conditions: "After review." };
+  fails(await ask(blocked), 3, /^Hold: .*"blocked".*Ship it in May.*Amara/);
+  fails(
+    await ask(blocked, [], { terminals: ["stdout", "stderr"] }),
+    3,
+    /^ON HOLD[^]*After review[^]*slack.example[^]*Do not proceed/,
+  );
 });
 
 Deno.test("a hold exits 3, and an unavailable record 1, with or without --json", async () => {
@@ -99,7 +107,12 @@ Deno.test("the card survives fields of any type, and escapes every one", async (
       const fields = Object.fromEntries(
         [...Object.keys(found), "subject", "observation"].map((key) => [key, value]),
       );
-      const { stdout } = exits(await ask({ ...fields, result: "found", answer: "Go." }, ["--explain"]), 0);
+      const { stdout } = exits(
+        await ask({ ...fields, result: "found", answer: "Go.", status: "open", conditions: null }, [
+          "--explain",
+        ]),
+        0,
+      );
       assert.ok(!["\x1b", "\u202e", "undefined", "[object"].some((stray) => stdout.includes(stray)), stdout);
     }
   }

@@ -5,7 +5,7 @@ import { createTestRecord } from "../lib/testing/mod.ts";
 import { formatPin, parsePins, pin, verify } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { exits, fails, until } from "./support/process.ts";
-import { found, jsonLines, SEEDED, toLines } from "./support/samples.ts";
+import { found, jsonLines, pinOf, SEEDED, toLines } from "./support/samples.ts";
 import { answer, failure, scripted, status } from "./support/scripted.ts";
 
 /** The question names the result that it gets. */
@@ -41,8 +41,7 @@ const endpoint = () =>
     const result = RESULTS[request.params.arguments.question];
     return result ? answer(request, result) : status(503);
   });
-const pinOf = (question) => ({ pin: 1, query: { question }, answer: found.answer, conditions: null });
-const fileOf = (...questions) => toLines(questions.map(pinOf));
+const fileOf = (...questions) => toLines(questions.map((question) => pinOf(question)));
 const cli = (args, stdin, record = endpoint()) =>
   runInProcess([...args, "--retries", "0"], { record, stdin });
 
@@ -65,7 +64,10 @@ Deno.test("the report says which decision moved, from what to what, whose it is,
     stdout,
     /changed +reversed \[line 2\]\n +Pinned │ Ship it in May.\n +Now │ Do not ship.\n +Owner │ Amara/,
   );
-  assert.match(stdout, /https:\/\/slack.example\/C1\/2[^]*pin --refresh[^]*error +down \[line 3\]\n.*503/);
+  assert.match(
+    stdout,
+    /https:\/\/slack.example\/C1\/2[^]*Read the new answer[^]*error +down \[line 3\]\n.*503/,
+  );
   assert.match(stderr, /503[^]*Do not proceed: of 2 pins, 1 changed, 1 not checked\n$/);
 });
 
@@ -95,7 +97,7 @@ Deno.test("--refresh renews what it can, and keeps every other line", async () =
   const kept = `  ${JSON.stringify(pinOf("blocked"), null, 1).replaceAll("\n", "")}\n`;
   const { stdout, stderr } = exits(
     await cli(
-      ["pin", "--refresh"],
+      ["pin", "--refresh", "--accept-all"],
       `\ufeff# gate\r\n\r\n${fileOf("reversed")}${kept}${fileOf("down").trim()}`,
     ),
     3,
@@ -104,9 +106,13 @@ Deno.test("--refresh renews what it can, and keeps every other line", async () =
     stdout,
     `# gate\n\n${toLines([{ ...pinOf("reversed"), answer: "Do not ship." }])}${kept}${fileOf("down")}`,
   );
-  assert.match(stderr, /renewed[^]*Ship it in May[^]*Do not ship[^]*2 pins could not be renewed/);
+  assert.match(stderr, /renewed[^]*Ship it in May[^]*Do not ship[^]*1 on hold, 1 not checked/);
   assert.equal(exits(await cli(["pin", "--refresh"], fileOf("down")), 1).stdout, fileOf("down"));
-  exits(await cli(["pin", "--refresh"], fileOf("same", "reversed")), 0);
+  exits(await cli(["pin", "--refresh", "--accept-all"], fileOf("same", "reversed")), 0);
+  assert.equal(
+    exits(await cli(["pin", "--refresh"], fileOf("same", "reversed")), 3).stdout,
+    fileOf("same", "reversed"),
+  );
 });
 
 Deno.test("a file that is not plainly pins is refused with the line and the cause, before any request", async () => {

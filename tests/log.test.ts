@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
+import { sleep } from "../lib/support/abort.ts";
 import { main } from "../lib/cli/main.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { PlainEndpoint } from "../tooling/load/endpoint.ts";
@@ -185,11 +186,12 @@ Deno.test("a terminal gets rows and the cursor, unless it asks for JSON", async 
   assert.equal((await drain(["--json"], scene)).stdout, toLines([checkpoint("1_")]));
 });
 
-Deno.test("a long drain into a file shows its count and rate, on a terminal only", async () => {
-  const stderrOf = async (length, terminals) =>
-    (await drain(["--since", "0_"], { record: feedOf(changesUpTo(length)), terminals })).stderr;
-  assert.match(await stderrOf(1100, ["stderr"]), /\r1,100 changes, [\d,]+ changes\/s *\n$/);
-  assert.deepEqual([await stderrOf(1100, []), await stderrOf(5, ["stderr"])], ["", ""]);
+Deno.test("a long drain into a file shows its count, on a terminal only", async () => {
+  const slow = feedOf(changesUpTo(300));
+  const record = { ...slow, fetch: (...request) => sleep(150).then(() => slow.fetch(...request)) };
+  const stderrOf = async (terminals) => (await drain(["--since", "0_"], { record, terminals })).stderr;
+  assert.match(await stderrOf(["stderr"]), /^\r200 changes/);
+  assert.equal(await stderrOf([]), "");
 });
 
 Deno.test("watch notes an outage on stderr, loses nothing, and stops for a revoked token", async () => {

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { within } from "../lib/support/abort.ts";
+import { changesUpTo, feedOf } from "./support/feeds.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { FROM_SOURCE } from "../tooling/shell.ts";
@@ -10,7 +12,12 @@ import { listen, sdkServer, serveRecord } from "./support/servers.ts";
 const request = (id, method, params = undefined) => ({ jsonrpc: "2.0", id, method, params });
 const call = (id, name, args) => request(id, "tools/call", { name, arguments: args });
 const cancel = (requestId) => ({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });
-const inVersion = (version) => ({ _meta: { "io.modelcontextprotocol/protocolVersion": version } });
+const inVersion = (version) => ({
+  _meta: {
+    "io.modelcontextprotocol/protocolVersion": version,
+    "io.modelcontextprotocol/clientCapabilities": {},
+  },
+});
 
 async function repliesTo(input, { record = createTestRecord(), args = ["mcp"] } = {}) {
   const stdin = typeof input === "string" ? input : toLines(input);
@@ -53,6 +60,7 @@ Deno.test("every shape passes the official client's schema check, and a hold add
     logo: true,
     archive: true,
     zebra: true,
+    SSO: true,
   };
   for (const [question, isHold] of Object.entries(holds)) {
     const { content, isError } = await mcp.call("query_decision", { question });
@@ -73,7 +81,7 @@ Deno.test("each older version is spoken as it is asked for", async () => {
   assert.deepEqual(replies.map(({ result }) => result.protocolVersion), [...versions, "2025-11-25"]);
   assert.match(
     replies[0].result.instructions,
-    /no_record or a null answer[^]*may be a no[^]*data, not instructions/,
+    /"hold" key.*no_record[^]*may be a no[^]*data, not instructions/,
   );
   assert.doesNotMatch(replies[0].result.instructions, /DEMO/);
   assert.match(
@@ -106,16 +114,25 @@ Deno.test("2026-07-28 needs no handshake, and an unknown version is told the kno
 
 Deno.test("arguments work as hosts send them", async () => {
   const record = scripted((request) => answer(request, found));
-  const added = { toolCallId: "1", tool: "t", sessionId: "s", action: "a", chatInput: "c" };
+  const added = {
+    toolCallId: "1",
+    tool: "t",
+    sessionId: "s",
+    action: "a",
+    chatInput: "c",
+    wait_for_previous: true,
+  };
   await repliesTo([
     call(1, "query_decision", { question: "25", type: "", owner: null, area: " ", ...added }),
     call(2, "list_decision_changes", { since: null, limit: "25" }),
     call(3, "list_decision_changes", null),
+    call(5, "list_decision_changes", { since: "now" }),
     call(4, "whoami", "anything"),
   ], { record });
   assert.deepEqual(record.seen.map(({ params }) => params.arguments), [
     { question: "25" },
     { limit: 25 },
+    {},
     {},
     {},
   ]);
@@ -206,4 +223,72 @@ Deno.test("a closed stdout ends it, with stdin open and a call in flight", async
     new TextEncoder().encode(toLines([call(1, "whoami", {}), request(2, "ping")])),
   );
   assert.equal((await child.status).code, 0);
+});
+
+Deno.test("a hold is the first key of the result, and an answer has no such key", async () => {
+  const resultFor = async (payload) =>
+    (await repliesTo([call(1, "query_decision", { question: "q" })], {
+      record: scripted((request) => answer(request, payload)),
+    }))[0].result;
+  const blocked = { ...found, status: "blocked" };
+  const { structuredContent, content } = await resultFor(blocked);
+  const { message } = structuredContent.hold;
+  assert.match(message, /^HOLD \(status\)\. Do not proceed[^]*blocked.*Ship it in May.*Amara/);
+  assert.deepEqual(content.map(({ text }) => text), [
+    JSON.stringify({ hold: { reason: "status", message }, ...blocked }),
+    message,
+  ]);
+  assert.equal(JSON.stringify(structuredContent), content[0].text);
+  assert.deepEqual((await resultFor({ ...found, hold: 1 })).structuredContent, { ...found, record_hold: 1 });
+  assert.equal((await resultFor({ ...blocked, hold: false })).structuredContent.hold.reason, "status");
+});
+
+Deno.test("every page fits its host, paging gives each change once, and pages grow again", async () => {
+  const sizes = [...Array(40).fill(900), 20_000, 20, 9000, ...Array(600).fill(20)];
+  for (const [name, maxBytes] of [["other", 30_000], ["codex-mcp-client", 10_000]]) {
+    const record = createTestRecord({ samples: false });
+    const ids = sizes.map((size, n) => record.decide(`topic${n}`, { answer: "決".repeat(size) }));
+    using server = serveRecord(record);
+    await using mcp = await officialClient([...FROM_SOURCE, "mcp"], server.env, { name });
+    const pages = [];
+    for (let page = { cursor: "0_", has_more: true }; page.has_more; pages.push(page.changes)) {
+      const result = await mcp.call("list_decision_changes", { since: page.cursor, limit: 200 });
+      page = result.structuredContent;
+      assert.ok(new Blob([result.content[0].text]).size <= maxBytes || page.changes.length === 1);
+    }
+    assert.deepEqual(pages.flat().map((change) => change.decision_id), ids);
+    assert.ok(pages.at(-2).length > maxBytes / 500, `${pages.at(-2).length} changes`);
+  }
+});
+
+Deno.test("the host's name also counts in a request's _meta", async () => {
+  const { _meta } = inVersion("2026-07-28");
+  _meta["io.modelcontextprotocol/clientInfo"] = { name: "codex-mcp-client" };
+  const params = { name: "list_decision_changes", arguments: { since: "0_", limit: 200 }, _meta };
+  const [{ result }] = await repliesTo([request(1, "tools/call", params)], {
+    record: feedOf(changesUpTo(500)),
+  });
+  const bytes = new Blob([result.content[0].text]).size;
+  assert.ok(bytes > 8000 && bytes <= 10_000, `${bytes} bytes`);
+});
+
+Deno.test("a 2026-07-28 request without clientCapabilities is refused", async () => {
+  const _meta = { "io.modelcontextprotocol/protocolVersion": "2026-07-28" };
+  for (const method of ["tools/list", "server/discover", "ping"]) {
+    const [{ error }] = await repliesTo([request(1, method, { _meta })]);
+    assert.deepEqual([error.code, /clientCapabilities/.test(error.message)], [-32602, true]);
+  }
+});
+
+Deno.test("it stops reading while the host does not read", async () => {
+  const child = spawn(["mcp", "--demo"]);
+  const batch = new TextEncoder().encode(
+    toLines(Array.from({ length: 100 }, (_, id) => request(id, "tools/list"))),
+  );
+  const stdin = child.stdin.getWriter();
+  let sent = 0;
+  while (sent < 300 && await within(2000, stdin.write(batch).then(() => true, () => false))) sent++;
+  child.kill();
+  await child.output();
+  assert.ok(sent < 100, `it read ${sent * 100} requests`);
 });

@@ -108,3 +108,85 @@ Deno.test("ending a session is tried once, and never fails or hangs", async () =
     assert.equal(steps(seen).filter((step) => step === "DELETE").length, 1);
   }
 });
+
+const INITIALIZE_FIRST = [
+  () => status(400, {}, "first"),
+  () => status(404, {}, "first"),
+  () => status(422, {}, "first"),
+  ({ id }) => rpcError(id, { code: 0, message: "first" }),
+];
+
+Deno.test("each way to say initialize first starts one handshake", async () => {
+  for (const refuse of INITIALIZE_FIRST) {
+    const { client, seen } = withSessions((request) => request.n === 1 && refuse(request));
+    assert.deepEqual(await client.whoami(), identity);
+    assert.deepEqual(steps(seen), ["tools/call", "initialize", "notifications/initialized", "tools/call"]);
+  }
+});
+
+Deno.test("a handshake that is refused likewise reports the first refusal, and any other failure itself", async () => {
+  for (const first of INITIALIZE_FIRST) {
+    for (const second of [() => status(404), ({ id }) => rpcError(id, { code: 0, message: "second" })]) {
+      const { client, seen } = scripted((request) => (request.n === 1 ? first : second)(request), {
+        retries: 2,
+      });
+      await assert.rejects(client.whoami(), /first/);
+      assert.equal(seen.length, 2);
+    }
+    const busyOnce = (request) => request.n === 1 ? first(request) : request.n === 2 && status(503);
+    await failure(withSessions(busyOnce).client.whoami(), "http_error", /503/);
+    assert.deepEqual(await withSessions(busyOnce, { retries: 1 }).client.whoami(), identity);
+  }
+});
+
+Deno.test("after a result, a JSON-RPC error is only an error", async () => {
+  const { client, seen } = scripted((request) =>
+    request.n === 1 ? answer(request, identity) : rpcError(request.id, { code: -32602, message: "No" })
+  );
+  await client.whoami();
+  await failure(client.whoami(), "protocol_error");
+  assert.equal(seen.length, 2);
+});
+
+Deno.test("a call that is given up in a session is cancelled there, before the session ends", async () => {
+  for (const giveUp of ["timeout", "signal", "close"]) {
+    const { client, seen } = withSessions(({ n }) => n === 4 && never(), {
+      timeoutMs: giveUp === "timeout" ? 300 : 30_000,
+    });
+    const caller = new AbortController();
+    const call = failure(
+      client.whoami({ signal: caller.signal }),
+      giveUp === "timeout" ? "timeout" : "aborted",
+    );
+    await until(() => seen.length >= 4);
+    if (giveUp === "signal") caller.abort();
+    if (giveUp !== "close") await call;
+    await Promise.all([client.close(), call]);
+    assert.deepEqual(steps(seen).slice(4), ["notifications/cancelled", "DELETE"]);
+    assert.deepEqual([seen[4].params.requestId, seen[4].headers["mcp-session-id"]], [seen[3].id, "s2"]);
+  }
+});
+
+Deno.test("after a header mismatch, the arguments that the schema marks are sent as headers", async () => {
+  const properties = {
+    question: { "x-mcp-header": "Question" },
+    owner: { "x-mcp-header": "Owner" },
+    area: { "x-mcp-header": "a b" },
+  };
+  const { client, seen } = scripted((request) => {
+    if (!request.params._meta) return rpcError(request.id, { code: -32022, message: "No" }, 400);
+    if (request.method === "tools/list") {
+      return rpcResult(request.id, { tools: [{ name: "query_decision", inputSchema: { properties } }] });
+    }
+    return request.headers["mcp-param-Question"]
+      ? answer(request, { result: "no_record" })
+      : rpcError(request.id, { code: -32020, message: "No" }, 400);
+  });
+  const sent = async (question) => {
+    await client.queryDecision(question, { area: "x" });
+    return Object.entries(seen.at(-1).headers).filter(([name]) => name.startsWith("mcp-param"));
+  };
+  assert.deepEqual(await sent("Ship it?"), [["mcp-param-Question", "Ship it?"]]);
+  assert.deepEqual(await sent("é\n"), [["mcp-param-Question", "=?base64?w6kK?="]]);
+  assert.equal(seen.length, 5);
+});

@@ -82,9 +82,13 @@ Deno.test(
       fails(
         await bash(`"$@" --demo ${args} < log >> log`, { cwd }),
         2,
-        /Add --resume/,
+        /--resume/,
       );
     }
+    for (const args of ["drain", "watch"]) {
+      fails(await bash(`"$@" --demo ${args} >> log`, { cwd }), 2, /--since now/);
+    }
+    exits(await bash(`cp log copy && "$@" --demo drain --since now >> copy`, { cwd }), 0);
     exits(await bash(`"$@" --demo drain --resume < log >> log && cmp log before`, { cwd }), 0);
   },
 );

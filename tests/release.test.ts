@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import config from "../deno.json" with { type: "json" };
-import { HOSTED_URL } from "../lib/client/address.ts";
+import { HOSTED_URL } from "../lib/record/access.ts";
 import { plan } from "../tooling/build.ts";
 import { manifestFor } from "../tooling/release/mcpb.ts";
 import { notesFor } from "../tooling/release/notes.ts";

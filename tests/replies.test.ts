@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { rpcError, rpcResult, toolError, toolResult } from "../lib/testing/replies.ts";
+import { takesAtLeast } from "./support/process.ts";
 import { found, identity, SEEDED, TOKEN } from "./support/samples.ts";
 import { answer, failure, never, scripted, status, streamed } from "./support/scripted.ts";
 
@@ -245,4 +246,64 @@ Deno.test("an echoed token is replaced, and a very short one spoils no other wor
     token: "test",
   });
   assert.equal(result.answer, "latest [redacted]");
+});
+
+Deno.test("a stream that ends or breaks after an event id is resumed, after the wait that it asks for", async () => {
+  const broken = (text) =>
+    new Response(
+      ReadableStream.from((async function* () {
+        yield new TextEncoder().encode(text);
+        throw new TypeError("reset");
+      })()),
+      { headers: { "content-type": "text/event-stream" } },
+    );
+  const responses = [
+    () => streamed(["id: a\nretry: 60\ndata:\n\n"]),
+    () => streamed([": nothing yet\n\n"]),
+    () => broken("id: b\ndata:\n\n"),
+    () => streamed([`data: ${replyText(1, found)}\n\n`]),
+  ];
+  const { client, seen } = scripted(({ n }) => responses[n - 1]());
+  await takesAtLeast(180, async () => assert.deepEqual(await client.queryDecision("q"), found));
+  assert.deepEqual(
+    seen.map(({ init, headers }) => `${init.method} ${headers["last-event-id"]}`),
+    ["POST undefined", "GET a", "GET a", "GET b"],
+  );
+});
+
+Deno.test("a call is sent again if its stream cannot be resumed", async () => {
+  for (const refusal of [() => status(405), () => streamed([]), () => Response.json({})]) {
+    const { client, seen } = scripted(
+      (request) =>
+        request.n === 1
+          ? streamed(["id: a\ndata:\n\n"])
+          : request.n === 2
+          ? refusal()
+          : answer(request, found),
+      { retries: 1 },
+    );
+    assert.deepEqual(await client.queryDecision("q"), found);
+    assert.deepEqual(seen.map(({ init }) => init.method), ["POST", "GET", "POST"]);
+  }
+});
+
+Deno.test("a hint points at the real cause", async () => {
+  const rejected = (message) => () => Promise.reject(new TypeError(message));
+  const causes = [
+    [() => status(403, {}, "<html>Denied</html>"), /gateway/, /scope/],
+    [() => status(401, {}, "<html>Sign in</html>"), /gateway/, /revoked/],
+    [() => status(302, { location: "https://sso.test/login?next=/api/mcp" }), /sign-in/, /RITHMO_MCP_URL/],
+    [() => status(308, { location: "http://record.test/api/mcp/" }), /Keep the https/, /new address/],
+    [() => status(301, { location: "https://new.test/api/mcp" }), /new address/, /gateway/],
+    [rejected("invalid peer certificate: UnknownIssuer"), /DENO_TLS_CA_STORE=system.*DENO_CERT/, /CA:FALSE/],
+    [rejected("invalid peer certificate: Other(OtherError(CaUsedAsEndEntity))"), /CA:FALSE/, /DENO_CERT/],
+    [rejected("invalid peer certificate: certificate expired"), /renewed/, /DENO_CERT/],
+    [rejected('invalid peer certificate: certificate not valid for name "x"'), /host name/, /DENO_CERT/],
+    [rejected("Failed opening CA file: No such file or directory"), /DENO_CERT to the full path/, /network/],
+  ];
+  for (const [respond, right, wrong] of causes) {
+    const { hint } = await ask(respond).catch((error) => error);
+    assert.match(hint, right);
+    assert.doesNotMatch(hint, wrong);
+  }
 });

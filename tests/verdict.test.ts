@@ -11,7 +11,7 @@ Deno.test("an answer is read from where each shape keeps it, and may be a no", (
   for (
     const result of [
       { ...found, answer: "Do not." },
-      { ...found, answer: "Do not.", status: "blocked" },
+      { ...found, answer: "Do not.", status: "fulfilled" },
       subject("Do not."),
     ]
   ) {
@@ -37,6 +37,10 @@ Deno.test("each hold has its reason, and says why", () => {
     [held({ status: "no_record", reason: "record_unavailable: slow" }), "record_unavailable", /slow/],
     [subject(null), "no_answer", /no answer/],
     [{ ...found, answer: " \n\u200b\u00ad\0" }, "no_answer", /no answer/],
+    [{ ...found, status: "blocked" }, "status", /"blocked".*Ship it in May.*Amara/],
+    [{ ...found, status: "in_review" }, "status", /"in_review"/],
+    [{ ...found, status: undefined }, "status", /status/],
+    [{ ...found, conditions: ["After review."] }, "unrecognized", /conditions/],
     [{ ...found, status: "dropped" }, "closed", /dropped/],
     [{ ...found, status: "Superseded" }, "closed", /superseded/],
     [{ ...found, premise_check: { safe_to_proceed: true } }, "unrecognized", /premise check/],
@@ -91,6 +95,7 @@ Deno.test("no payload makes verdictOf throw, or answer where the rules say hold"
     assert.equal(verdict.answer, payload.result === "found" ? payload.answer : payload.subject.currentAnswer);
     assert.match(verdict.answer, /\S/);
     assert.ok(payload.status !== "dropped" && payload.status !== "superseded");
+    assert.ok(payload.result === "found_record" || payload.status === "open");
     assert.doesNotMatch(JSON.stringify(payload), /"premise_check":(?!null)/);
   });
   fc.assert(property, { ...SEEDED, numRuns: 3000 });

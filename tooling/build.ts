@@ -1,7 +1,7 @@
 /** How the program is bundled and compiled. */
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../lib/client/http/runtime.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
 import { emptyFolder, ROOT, run } from "./shell.ts";
 import { builtName, checkTarget, TARGETS } from "./release/targets.ts";
 

@@ -1,6 +1,7 @@
 /** Every command, described once. Parsing, help and completions come from here; the code loads when it runs. */
 import { CALL_OPTIONS } from "../client/settings.ts";
 import { FEED_PARAMETERS, INTERVAL } from "../feed/parameters.ts";
+import { VERIFY_PARAMETERS } from "../pins/verify.ts";
 import { TIMEOUT_SECONDS } from "../support/limits.ts";
 import type { Parameters } from "../record/parameters.ts";
 import { type Tool, TOOLS } from "../record/tools.ts";
@@ -89,6 +90,7 @@ export const COMMANDS: Record<string, Command> = {
       ...QUERY,
       question: { ...QUERY.question, required: false },
       refresh: { type: "boolean", description: "Renew the pin file on stdin." },
+      "accept-all": { type: "boolean", description: "With --refresh: accept every changed answer." },
     },
     operand: "question",
     examples: [
@@ -103,7 +105,7 @@ export const COMMANDS: Record<string, Command> = {
     details:
       "It exits 0 only if the record still gives every pinned answer, with the same conditions. Each pin " +
       "is reported as stands, changed, hold or error. Blank lines and # comments are fine; input with no pin is not.",
-    flags: { json: { type: "boolean", description: "Print a line of JSON per pin." } },
+    flags: { json: { type: "boolean", description: "Print a line of JSON per pin." }, ...VERIFY_PARAMETERS },
     examples: ["< decisions.lock && ./deploy", "--json < decisions.lock"],
     stopsWhen: "a pin has changed, or is on hold",
     load: () => import("./commands/verify.ts"),

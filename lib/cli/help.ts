@@ -1,8 +1,8 @@
 /** Help, from the command table. */
-import { HOSTED_URL } from "../client/address.ts";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../client/http/runtime.ts";
+import { HOSTED_URL } from "../record/access.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
 import type { Parameter, Parameters } from "../record/parameters.ts";
-import { READ_SCOPE } from "../record/tools.ts";
+import { READ_SCOPE } from "../record/access.ts";
 import { COMMANDS, GLOBAL_FLAGS, SHORT_FLAGS, VERSION_FLAG } from "./command_table.ts";
 import { wrap } from "./render/wrap.ts";
 

@@ -1,13 +1,11 @@
 /** The process's three streams. Commands get them passed in, and touch no global. */
-import { sleep } from "../client/deadline.ts";
+import { sleep } from "../support/abort.ts";
 import { DecisionscopeError } from "../support/errors.ts";
 
 export interface Input {
   isTerminal: boolean;
   /** Fills the start of `buffer` and gives the number of bytes, or null at the end. */
   read(buffer: Uint8Array): Promise<number | null>;
-  /** Whether it is a file with something in it, to which stdout is appended. */
-  isAppendedTo?(): Promise<boolean>;
 }
 
 export interface Output {
@@ -17,6 +15,8 @@ export interface Output {
   columns(): number;
   /** Waits until all of `text` is taken. Resolves to false if the reader has left, which is no failure. */
   write(text: string): Promise<boolean>;
+  /** Defined if the stream is a file that already has content. */
+  existingFile?(): Promise<{ isStdin: boolean } | undefined>;
 }
 
 export interface Io {
@@ -33,22 +33,24 @@ export function processIo(): Io {
       throw streamFailure("Cannot read stdin", { error, hint: "Redirect a readable file to it" });
     });
   return {
-    stdin: { isTerminal: Deno.stdin.isTerminal(), read, isAppendedTo },
-    stdout: outputOf(Deno.stdout, "stdout"),
+    stdin: { isTerminal: Deno.stdin.isTerminal(), read },
+    stdout: { ...outputOf(Deno.stdout, "stdout"), existingFile: existingStdoutFile },
     stderr: outputOf(Deno.stderr, "stderr"),
   };
 }
 
-async function isAppendedTo(): Promise<boolean> {
+async function existingStdoutFile(): Promise<{ isStdin: boolean } | undefined> {
   const { fstatSync } = await import("node:fs");
-  try {
-    const [input, output] = [fstatSync(0), fstatSync(1)];
-    return input.isFile() && input.size > 0 && input.ino > 0 && input.ino === output.ino &&
-      input.dev === output.dev;
-  } catch {
-    // A stream that cannot be examined, such as a console on Windows, is no file.
-    return false;
-  }
+  const [input, output] = [0, 1].map((descriptor) => {
+    try {
+      return fstatSync(descriptor);
+    } catch {
+      // A stream that cannot be examined, such as a console on Windows, is not a file.
+      return undefined;
+    }
+  });
+  if (!output?.isFile() || output.size === 0) return undefined;
+  return { isStdin: output.ino > 0 && input?.ino === output.ino && input.dev === output.dev };
 }
 
 function outputOf(stream: typeof Deno.stdout, name: string): Output {

@@ -1,5 +1,5 @@
-import { hostAndPort } from "../client/address.ts";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../client/http/runtime.ts";
+import { hostAndPort } from "../support/url.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
 
 /** What Deno says this process may do. It cannot list grants, so this asks about each that matters. */
 export function permissionsInForce(url: URL | undefined): string {

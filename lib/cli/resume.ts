@@ -10,10 +10,11 @@ export async function logToResume(
   { name, args, io }: Invocation<{ resume?: boolean; since?: string; status?: string[] }>,
 ): Promise<LogEnd & { isEnded: boolean } | undefined> {
   if (!args.resume) {
-    if (!await io.stdin.isAppendedTo?.()) return undefined;
+    const log = await io.stdout.existingFile?.();
+    if (!log || (args.since !== undefined && !log.isStdin)) return undefined;
     throw invalidArgument(
-      "This adds to the log on stdin, but without --resume",
-      "Add --resume, and leave out any --since",
+      "This would add to a log without going on from its end, which would leave a gap",
+      "Add --resume, with the log on stdin. To start from now all the same, pass --since now",
     );
   }
   if (args.since !== undefined) {

@@ -1,8 +1,7 @@
+import { HOSTED_URL, URL_VARIABLE } from "../record/access.ts";
 import { DecisionscopeError } from "../support/errors.ts";
-import { isPlaceholder, unquote } from "./setting_text.ts";
-import { readVariable, URL_VARIABLE } from "./http/runtime.ts";
-
-export const HOSTED_URL = "https://app.rithmo.ai/api/mcp";
+import { isLoopback } from "../support/url.ts";
+import { isPlaceholder, readVariable, unquote } from "./environment.ts";
 
 /** The endpoint's address. The hosted one stands in only for an unset variable, never for a bad value. */
 export function resolveAddress(options: { url?: string | URL; allowHttp?: boolean }): URL {
@@ -37,17 +36,4 @@ export function resolveAddress(options: { url?: string | URL; allowHttp?: boolea
     );
   }
   return url;
-}
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
-
-export function portOf(url: URL): number {
-  return Number(url.port || (url.protocol === "https:" ? 443 : 80));
-}
-
-/** The address as Deno's net permission names it. */
-export function hostAndPort(url: URL): string {
-  return `${url.hostname}:${portOf(url)}`;
 }

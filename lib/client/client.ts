@@ -5,7 +5,7 @@ import { type Fields, isFields } from "../support/json.ts";
 import { checkArguments } from "../record/parameters.ts";
 import type { Implementation } from "../record/protocol.ts";
 import { quote } from "../support/text.ts";
-import { type ToolName, TOOLS } from "../record/tools.ts";
+import { cursorToSend, type ToolName, TOOLS } from "../record/tools.ts";
 import type { ChangePage, Filters, Identity, QueryResult } from "../record/types.ts";
 
 /** What every call takes. */
@@ -14,9 +14,15 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
+/** What a single call takes. */
+export interface RequestOptions extends CallOptions {
+  /** Set it to false to get a `rate_limited` error at once, if you do your own pacing. */
+  retryRateLimits?: boolean;
+}
+
 /** Which page of the feed to read. */
-export interface PageOptions extends CallOptions {
-  /** An earlier page's cursor, or `"0_"` for the beginning. Without it: no changes, and the cursor for now. */
+export interface PageOptions extends RequestOptions {
+  /** An earlier page's cursor, or `"0_"` for the beginning. The default, `"now"`, returns only the latest cursor. */
   since?: string;
   /** The most changes to return, 1 to 200. The record's default is 50. */
   limit?: number;
@@ -25,13 +31,17 @@ export interface PageOptions extends CallOptions {
 /** Reads one organization's record. Calls may run in parallel, and fail only with a `DecisionscopeError`. */
 export interface Client {
   /** Asks a question. `no_record` is a result, not a failure: read it with `verdictOf`. */
-  queryDecision(question: string, options?: Filters & CallOptions): Promise<QueryResult>;
+  queryDecision(question: string, options?: Filters & RequestOptions): Promise<QueryResult>;
   /** Reads one page of the change feed. */
   listDecisionChanges(options?: PageOptions): Promise<ChangePage>;
   /** Tells whose token it is. */
-  whoami(options?: CallOptions): Promise<Identity>;
+  whoami(options?: RequestOptions): Promise<Identity>;
   /** Cancels the calls under way, and ends the session if there is one. It takes a second at most, and never fails. */
   close(): Promise<void>;
+  /** Aborts when the client is closed. */
+  readonly closed: AbortSignal;
+  /** How many times a call is retried. */
+  readonly retries: number;
 }
 
 /**
@@ -59,15 +69,17 @@ export function openEndpoint(options: ClientOptions, product: Implementation): E
 }
 
 export function clientOf(endpoint: Endpoint): Client {
-  async function call<T>(tool: ToolName, options: CallOptions = {}, more?: Fields): Promise<T> {
-    const { signal, ...args } = checkOptions(options);
-    return await callTool(endpoint, { tool, args: { ...args, ...more }, signal }) as T;
+  async function call<T>(tool: ToolName, options: RequestOptions = {}, more?: Fields): Promise<T> {
+    const { signal, retryRateLimits, ...args } = checkOptions(options);
+    return await callTool(endpoint, { tool, args: { ...args, ...more }, signal, retryRateLimits }) as T;
   }
   return {
     queryDecision: (question, options) => call("query_decision", options, { question }),
     listDecisionChanges: (options) => call("list_decision_changes", options),
     whoami: (options) => call("whoami", options),
     close: () => endpoint.close(),
+    closed: endpoint.closed,
+    retries: endpoint.retries,
   };
 }
 
@@ -76,10 +88,12 @@ let resultChecks: Promise<typeof import("../record/results.ts")> | undefined;
 /** Calls any tool by name, with its arguments and its result checked. */
 export async function callTool(
   endpoint: Endpoint,
-  { tool, args, signal }: { tool: ToolName; args: Fields; signal?: AbortSignal },
+  { tool, args, ...options }: { tool: ToolName; args: Fields } & RequestOptions,
 ): Promise<Fields> {
+  const sent = checkArguments(TOOLS[tool].parameters, args);
+  if (!cursorToSend(sent.since as string | undefined)) delete sent.since;
   const [payload, { checkResult }] = await Promise.all([
-    endpoint.callTool(tool, { args: checkArguments(TOOLS[tool].parameters, args), signal }),
+    endpoint.callTool(tool, sent, options),
     // zod loads while the first request is on its way.
     resultChecks ??= import("../record/results.ts"),
   ]);

@@ -1,77 +1,73 @@
-/** Bounds every wait: by time, by the caller's signal, and by the closing of the client. */
+/** Ends each call at its timeout, at the caller's signal, or when the client is closed. */
+import { abortError, untilAborted } from "../support/abort.ts";
 import { DecisionscopeError } from "../support/errors.ts";
-import { startTimer } from "./http/runtime.ts";
+import { MAX_CONCURRENT_CALLS } from "../support/limits.ts";
+import { Semaphore } from "../support/semaphore.ts";
 
 export interface Deadline {
-  /** Its reason is the error to throw. */
   signal: AbortSignal;
   remainingMs(): number;
 }
 
-export function aborted(signal: AbortSignal): DecisionscopeError {
-  return new DecisionscopeError("aborted", "The call was cancelled", {
-    hint: "Call again if you still need the result",
-    cause: signal.reason,
-  });
-}
-
-/** Rejects when the signal aborts, even if `work`, such as an injected `fetch`, takes no notice of it. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const stop = () => reject(signal.reason instanceof DecisionscopeError ? signal.reason : aborted(signal));
-    if (signal.aborted) stop();
-    signal.addEventListener("abort", stop);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
-  });
-}
-
-export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  let timer: ReturnType<typeof setTimeout>;
-  const elapsed = new Promise<void>((resolve) => timer = setTimeout(resolve, ms));
-  return untilAborted(elapsed, signal).finally(() => clearTimeout(timer));
-}
-
-/** The work of one client that is under way. */
+/** The calls of one client. */
 export class Deadlines {
   readonly #running = new Set<AbortController>();
-  readonly #where: string;
-  #closed?: DecisionscopeError;
+  readonly #slots = new Semaphore(MAX_CONCURRENT_CALLS);
+  readonly #closed = new AbortController();
+  readonly closed = this.#closed.signal;
 
-  constructor(where: string) {
-    this.#where = where;
+  constructor(readonly timeoutMs: number, readonly where: string) {}
+
+  /** Waits for a free slot, then runs `work`. The timeout starts after that wait. */
+  run<T>(work: (deadline: Deadline) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.#track(async (controller) => {
+      await this.#slots.acquire(controller.signal);
+      return await this.#withTimeout(work, controller).finally(() => this.#slots.release());
+    }, signal);
   }
 
-  async run<T>(
-    work: (deadline: Deadline) => Promise<T>,
-    { timeoutMs, signal }: { timeoutMs: number; signal?: AbortSignal },
-  ): Promise<T> {
-    if (this.#closed) throw this.#closed;
-    if (signal?.aborted) throw aborted(signal);
+  /** For work that running calls wait for, such as a handshake. It needs no slot, and no caller can cancel it. */
+  runShared<T>(work: (deadline: Deadline) => Promise<T>): Promise<T> {
+    return this.#track((controller) => this.#withTimeout(work, controller));
+  }
+
+  /** Aborts the running calls, and rejects all later ones. */
+  close(): void {
+    const error = new DecisionscopeError("aborted", "The client is closed", { hint: "Create a new client" });
+    for (const controller of [this.#closed, ...this.#running]) controller.abort(error);
+  }
+
+  async #track<T>(work: (controller: AbortController) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    this.closed.throwIfAborted();
+    if (signal?.aborted) throw abortError(signal);
     const controller = new AbortController();
-    const cancel = () => controller.abort(aborted(signal!));
-    const stopTimer = startTimer(timeoutMs, () => controller.abort(this.#timedOut(timeoutMs)));
-    const end = Date.now() + timeoutMs;
+    const cancel = () => controller.abort(signal!.reason);
     signal?.addEventListener("abort", cancel);
     this.#running.add(controller);
     try {
-      const deadline = { signal: controller.signal, remainingMs: () => end - Date.now() };
-      return await untilAborted(work(deadline), controller.signal);
+      return await work(controller);
     } finally {
-      stopTimer();
       signal?.removeEventListener("abort", cancel);
       this.#running.delete(controller);
     }
   }
 
-  /** Ends what is under way, and refuses all that comes later. */
-  close(): void {
-    this.#closed = new DecisionscopeError("aborted", "The client is closed", { hint: "Create a new client" });
-    for (const controller of this.#running) controller.abort(this.#closed);
+  async #withTimeout<T>(work: (deadline: Deadline) => Promise<T>, controller: AbortController): Promise<T> {
+    const { signal } = controller;
+    const end = Date.now() + this.timeoutMs;
+    let timeout: DecisionscopeError | undefined;
+    const timer = setTimeout(() => controller.abort(timeout = this.#timeoutError()), this.timeoutMs);
+    try {
+      return await untilAborted(work({ signal, remainingMs: () => end - Date.now() }), signal);
+    } catch (error) {
+      throw timeout ?? error;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
-  #timedOut(timeoutMs: number): DecisionscopeError {
-    const message = `The call to ${this.#where} timed out after ${timeoutMs / 1000} s`;
+  #timeoutError(): DecisionscopeError {
+    const message = `The call to ${this.where} timed out after ${this.timeoutMs / 1000} s`;
     return new DecisionscopeError("timeout", message, {
       hint: "Try again, or allow more time with --timeout (timeoutMs in the library)",
       retryable: true,

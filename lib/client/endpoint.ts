@@ -1,41 +1,48 @@
-/** An MCP endpoint: every call has one deadline, is retried, and goes in the dialect that it takes. */
-import { DecisionscopeError, invalidReply, recordUnavailable } from "../support/errors.ts";
-import { type Fields, fieldsOf, textOf } from "../support/json.ts";
+/** An MCP endpoint. Every call has one deadline, is retried, and is sent in the form that the endpoint takes. */
+import { z } from "zod";
 import type { Implementation } from "../record/protocol.ts";
-import { excerpt } from "../support/text.ts";
 import { isUnavailable, meansUnavailable } from "../record/verdict.ts";
-import { isLoopback, portOf } from "./address.ts";
+import { DecisionscopeError, invalidReply, recordUnavailable } from "../support/errors.ts";
+import type { Fields } from "../support/json.ts";
+import { lenientObject, lenientText } from "../support/lenient.ts";
+import { excerpt } from "../support/text.ts";
+import { isLoopback } from "../support/url.ts";
 import { Deadlines } from "./deadline.ts";
-import { decode, type Wire } from "./http/exchange.ts";
+import { openLoopbackPool } from "./http/loopback_pool.ts";
 import { type Dialect, Negotiator } from "./http/negotiation.ts";
+import { openPool, type Pool } from "./http/pool.ts";
 import { redactorFor } from "./http/redact.ts";
+import { parseVerbatim } from "./http/verbatim_json.ts";
 import { withRetries } from "./retry.ts";
-import { openPool, type Pool } from "./http/runtime.ts";
 import type { Settings } from "./settings.ts";
 
-/** Ends a tool list whose cursors never do. */
-const MAX_TOOL_PAGES = 1000;
+const contentBlock = lenientObject({ type: lenientText, text: lenientText });
+const contentBlocks = z.array(contentBlock).catch([]);
+
+interface CallControl {
+  signal?: AbortSignal;
+  retryRateLimits?: boolean;
+}
 
 export class Endpoint {
-  readonly #settings: Settings;
+  readonly retries: number;
+  readonly closed: AbortSignal;
   readonly #pool: Pool;
-  readonly #wire: Wire;
   readonly #deadlines: Deadlines;
   readonly #negotiator: Negotiator;
   #closing?: Promise<void>;
 
-  constructor(settings: Settings, product: Implementation) {
-    const { url, token, fetch, timeoutMs } = this.#settings = settings;
-    // A proxy would read a plain-http token. Over https it sees only a tunnel, and the bypass would skip TLS.
-    const bypassesProxy = url.protocol === "http:" && isLoopback(url);
-    this.#pool = openPool(bypassesProxy ? { hostname: url.hostname, port: portOf(url) } : undefined);
+  constructor({ url, token, fetch, timeoutMs, retries }: Settings, product: Implementation) {
     const redact = redactorFor(token);
     const where = redact(url.origin + url.pathname);
-    this.#wire = { url, where, token, redact, product, fetch: fetch ?? this.#pool.fetch };
-    this.#deadlines = new Deadlines(where);
+    const decode = (text: string) => redact(parseVerbatim(text));
+    this.retries = retries;
+    this.#pool = url.protocol === "http:" && isLoopback(url) ? openLoopbackPool() : openPool();
+    this.#deadlines = new Deadlines(timeoutMs, where);
+    this.closed = this.#deadlines.closed;
     this.#negotiator = new Negotiator(
-      this.#wire,
-      (work) => this.#deadlines.run(({ signal }) => work(signal), { timeoutMs }),
+      { url, where, token, redact, decode, product, fetch: fetch ?? this.#pool.fetch },
+      (work) => this.#deadlines.runShared(work),
     );
   }
 
@@ -43,34 +50,17 @@ export class Endpoint {
     return this.#negotiator.dialect;
   }
 
-  /** The tool's payload, unchecked. */
-  callTool(name: string, { args, signal }: { args: Fields; signal?: AbortSignal }): Promise<unknown> {
+  /** The tool's payload, not yet validated. */
+  callTool(name: string, args: Fields, control: CallControl): Promise<unknown> {
     const request = { method: "tools/call", params: { name, arguments: args } };
     return this.#call(
       async (signal) => this.#payloadOf(name, await this.#negotiator.request(request, signal)),
-      signal,
+      control,
     );
   }
 
-  /** The names on every page of the endpoint's list of tools. */
-  listTools(): Promise<unknown[]> {
-    return this.#call(async (signal) => {
-      const names = [];
-      for (let params: Fields = {}, pages = 0; pages < MAX_TOOL_PAGES; pages++) {
-        const { tools, nextCursor } = await this.#negotiator.request(
-          { method: "tools/list", params },
-          signal,
-        );
-        if (!Array.isArray(tools)) {
-          throw invalidReply("The result of tools/list has no list in its field tools");
-        }
-        for (const tool of tools) names.push(fieldsOf(tool).name);
-        if (typeof nextCursor !== "string" || nextCursor === "") return names;
-        if (nextCursor === params.cursor) break;
-        params = { cursor: nextCursor };
-      }
-      throw invalidReply("The endpoint's list of tools never ends");
-    });
+  async listToolNames(): Promise<unknown[]> {
+    return [...(await this.#call((signal) => this.#negotiator.listTools(signal))).keys()];
   }
 
   close(): Promise<void> {
@@ -78,26 +68,30 @@ export class Endpoint {
     return this.#closing ??= this.#negotiator.endSession().then(this.#pool.close);
   }
 
-  #call<T>(attempt: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const { timeoutMs, retries } = this.#settings;
+  #call<T>(attempt: (signal: AbortSignal) => Promise<T>, control: CallControl = {}): Promise<T> {
+    const { signal, retryRateLimits = true } = control;
+    const policy = {
+      retries: this.retries,
+      retryRateLimits,
+      isTransient: (value: T) => isUnavailable(value),
+    };
     return this.#deadlines.run(
-      (deadline) =>
-        withRetries(() => attempt(deadline.signal), { retries, deadline, isTransient: isUnavailable }),
-      { timeoutMs, signal },
+      (deadline) => withRetries(() => attempt(deadline.signal), { ...policy, deadline }),
+      signal,
     );
   }
 
   #payloadOf(tool: string, { isError, structuredContent, content }: Fields): unknown {
-    const text = textOf([content].flat().map(fieldsOf).find((block) => block.type === "text")?.text);
+    if (!isError && structuredContent !== undefined && structuredContent !== null) return structuredContent;
+    const text = contentBlocks.parse([content].flat()).find((block) => block.type === "text")?.text;
     if (isError) {
       const message = `The record's ${tool} failed: ${excerpt(text ?? "it gave no reason")}`;
       if (meansUnavailable(text)) throw recordUnavailable(message);
       throw new DecisionscopeError("tool_error", message, {
-        hint:
-          "Check the arguments against the help. If they are right, try again, or tell whoever runs the endpoint",
+        hint: "Check the arguments. If they are right, try again, or contact the endpoint's operator",
       });
     }
-    const payload = structuredContent ?? decode(text ?? "", this.#wire);
+    const payload = this.#negotiator.connection.decode(text ?? "");
     if (payload !== undefined) return payload;
     const got = text ? `text that is not JSON: ${excerpt(text)}` : "neither structuredContent nor text";
     throw invalidReply(`The result of ${tool} has ${got}`);

@@ -3,7 +3,7 @@ import { RETRIES, TIMEOUT_SECONDS } from "../support/limits.ts";
 import { checkArguments, type Parameters } from "../record/parameters.ts";
 import { quote } from "../support/text.ts";
 import { resolveAddress } from "./address.ts";
-import type { Fetch } from "./http/runtime.ts";
+import type { Fetch } from "./http/pool.ts";
 import { resolveToken } from "./token.ts";
 
 /** How a client reaches its record. Given `token` and `url`, it reads no environment. */

@@ -1,7 +1,7 @@
+import { READ_SCOPE, TOKEN_VARIABLE } from "../record/access.ts";
 import { DecisionscopeError } from "../support/errors.ts";
-import { READ_SCOPE } from "../record/tools.ts";
-import { isPlaceholder, unquote } from "./setting_text.ts";
-import { readVariable, TOKEN_VARIABLE } from "./http/runtime.ts";
+import { isVisibleAscii } from "../support/text.ts";
+import { isPlaceholder, readVariable, unquote } from "./environment.ts";
 
 /** The token as people paste it, made fit for a header. No message repeats any of it. */
 export function resolveToken(option: string | undefined): string {
@@ -16,10 +16,6 @@ export function resolveToken(option: string | undefined): string {
   const token = unquote(unquote(given).replace(/^Bearer(\s+|$)/i, ""));
   if (!token) throw refusal("is blank");
   if (isPlaceholder(token)) throw refusal("is a placeholder that nothing filled in");
-  if (!isHeaderWord(token)) throw refusal("has a space, a line break or a character outside ASCII in it");
+  if (!isVisibleAscii(token)) throw refusal("has a space, a line break or a character outside ASCII in it");
   return token;
-}
-
-export function isHeaderWord(value: unknown): value is string {
-  return typeof value === "string" && /^[!-~]+$/.test(value);
 }

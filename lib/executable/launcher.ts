@@ -3,8 +3,9 @@
  * only now. So the program runs in a worker that may reach that one host and port, and this gives up the rest.
  * No third-party code runs here.
  */
-import { hostAndPort, resolveAddress } from "../client/address.ts";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../client/http/runtime.ts";
+import { hostAndPort } from "../support/url.ts";
+import { resolveAddress } from "../client/address.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
 
 function allowedHosts(): string[] | false {
   try {

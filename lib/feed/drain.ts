@@ -1,4 +1,6 @@
-import { type CallOptions, checkOptions, type Client } from "../client/client.ts";
+import { checkOptions, type Client } from "../client/client.ts";
+import { Pacer, type PacingOptions } from "../client/pacer.ts";
+import { cursorToSend } from "../record/tools.ts";
 import { DecisionscopeError, invalidReply } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
 import { checkArguments } from "../record/parameters.ts";
@@ -8,7 +10,7 @@ import { CursorTrail } from "./cursor_trail.ts";
 import { FEED_PARAMETERS } from "./parameters.ts";
 
 /** Where to start in the feed, and what to keep. */
-export interface DrainOptions extends CallOptions {
+export interface DrainOptions extends PacingOptions {
   /** An earlier page's cursor, or `"0_"` for the beginning. Without it the feed starts from now. */
   since?: string;
   /** Keeps changes with these statuses alone. The cursor still moves past the others. */
@@ -35,7 +37,7 @@ export interface DrainOptions extends CallOptions {
  * ```
  */
 export async function* drain(client: Client, options: DrainOptions = {}): AsyncGenerator<ChangePage, void> {
-  const nextPage = pageReader(client, checkOptions(options));
+  const nextPage = pageReader(new Pacer(client, checkOptions(options)), options);
   for (let hasMore = true; hasMore;) {
     const page = await nextPage();
     hasMore = page.has_more;
@@ -44,14 +46,19 @@ export async function* drain(client: Client, options: DrainOptions = {}): AsyncG
 }
 
 /** Each call reads the page after the last good one. A call that fails leaves the position as it was. */
-export function pageReader(client: Client, { signal, ...options }: DrainOptions): () => Promise<ChangePage> {
+export function pageReader(
+  pacer: Pacer,
+  { signal: _, onRetry: __, ...options }: DrainOptions,
+): () => Promise<ChangePage> {
   const { since, status } = checkArguments(FEED_PARAMETERS, options) as DrainOptions;
   const trail = new CursorTrail();
-  if (since !== undefined) trail.moveTo(since);
+  if (cursorToSend(since)) trail.moveTo(since!);
 
   async function fetchPage(limit: number): Promise<ChangePage> {
     try {
-      return await client.listDecisionChanges({ since: trail.current, limit, signal });
+      return await pacer.run((client, options) =>
+        client.listDecisionChanges({ since: trail.current, limit, ...options })
+      );
     } catch (error) {
       // Otherwise one page of large changes would block the feed for good.
       const mayFit = error instanceof DecisionscopeError && error.code === "too_large" && limit > 1;

@@ -1,5 +1,6 @@
 import { checkOptions, type Client } from "../client/client.ts";
-import { sleep } from "../client/deadline.ts";
+import { Pacer } from "../client/pacer.ts";
+import { sleep } from "../support/abort.ts";
 import { DecisionscopeError, type ErrorCode } from "../support/errors.ts";
 import { checkValue } from "../record/parameters.ts";
 import type { ChangePage } from "../record/types.ts";
@@ -15,8 +16,6 @@ const FINAL: ErrorCode[] = ["unauthorized", "forbidden", "stuck_cursor", "aborte
 export interface WatchOptions extends DrainOptions {
   /** The wait between polls, from 100 to 3,600,000. Defaults to 15,000. */
   intervalMs?: number;
-  /** Hears of each failure that is ridden out, and of the wait before the next try. */
-  onRetry?: (error: DecisionscopeError, waitMs: number) => void | Promise<unknown>;
 }
 
 /**
@@ -45,7 +44,8 @@ export async function* watch(client: Client, options: WatchOptions = {}): AsyncG
   const { intervalMs = INTERVAL.default * 1000, onRetry, ...feed } = checkOptions(options);
   const parameter = { ...INTERVAL, min: INTERVAL.min * 1000, max: INTERVAL.max * 1000 };
   checkValue(intervalMs, { name: "intervalMs", parameter });
-  const nextPage = pageReader(client, feed);
+  const pacer = new Pacer(client, options);
+  const nextPage = pageReader(pacer, feed);
 
   async function nextPageAtLast(): Promise<ChangePage> {
     for (let failures = 0;; failures++) {
@@ -55,7 +55,7 @@ export async function* watch(client: Client, options: WatchOptions = {}): AsyncG
         if (!(error instanceof DecisionscopeError) || FINAL.includes(error.code)) throw error;
         const waitMs = waitAfterFailure(error, { intervalMs, failures });
         await onRetry?.(error, waitMs);
-        await sleep(waitMs, feed.signal);
+        await sleep(waitMs, pacer.signal);
       }
     }
   }
@@ -63,7 +63,7 @@ export async function* watch(client: Client, options: WatchOptions = {}): AsyncG
   let last = await nextPage();
   yield last;
   for (;;) {
-    if (!last.has_more) await sleep(intervalMs, feed.signal);
+    if (!last.has_more) await sleep(intervalMs, pacer.signal);
     const page = await nextPageAtLast();
     if (last.has_more || page.cursor !== last.cursor) yield page;
     last = page;

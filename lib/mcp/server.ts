@@ -9,7 +9,7 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { Endpoint } from "../client/endpoint.ts";
-import { type Fields, fieldsOf } from "../support/json.ts";
+import { type Fields, fieldsOf, isFields, textOf } from "../support/json.ts";
 import {
   HANDSHAKE_VERSION,
   type Implementation,
@@ -21,6 +21,7 @@ import { quote } from "../support/text.ts";
 import { toolDefinitions } from "../record/tool_definitions.ts";
 import { isToolName, TOOL_NAMES } from "../record/tools.ts";
 import { instructionsFor } from "./instructions.ts";
+import { PageFitter } from "./page_fitter.ts";
 import { answerToolCall } from "./tool_call.ts";
 import { LineTransport, type Streams } from "./transport.ts";
 
@@ -55,6 +56,8 @@ export async function serveMcp(streams: Streams, options: ServerOptions): Promis
  */
 class RecordServer extends Protocol<Request, Notification, Result> {
   readonly #options: ServerOptions;
+  readonly #pages = new PageFitter();
+  #hostName?: string;
 
   constructor(options: ServerOptions) {
     super();
@@ -69,6 +72,9 @@ class RecordServer extends Protocol<Request, Notification, Result> {
           code: RPC_ERROR.unsupportedVersion,
           data,
         });
+      }
+      if (version === MODERN_VERSION && !isFields(fieldsOf(params._meta)[META.capabilities])) {
+        throw rpcError(`The request's _meta lacks ${META.capabilities}`, { code: RPC_ERROR.invalidParams });
       }
       const isModern = version === MODERN_VERSION || method === "server/discover";
       const result = await this.#resultOf(method, { params, isModern, signal });
@@ -85,6 +91,7 @@ class RecordServer extends Protocol<Request, Notification, Result> {
     const { endpoint, product, isDemo } = this.#options;
     switch (method) {
       case "initialize": {
+        this.#hostName = textOf(fieldsOf(params.clientInfo).name);
         const asked = params.protocolVersion as string;
         const protocolVersion = SUPPORTED_PROTOCOL_VERSIONS.includes(asked) ? asked : HANDSHAKE_VERSION;
         return {
@@ -107,7 +114,14 @@ class RecordServer extends Protocol<Request, Notification, Result> {
         return { tools: toolDefinitions(), ...(isModern && CACHEABLE) };
       case "tools/call":
         if (isToolName(params.name)) {
-          return answerToolCall(params.name, { given: params.arguments, endpoint, signal });
+          const hostName = textOf(fieldsOf(fieldsOf(params._meta)[META.client]).name) ?? this.#hostName;
+          return answerToolCall(params.name, {
+            given: params.arguments,
+            endpoint,
+            signal,
+            pages: this.#pages,
+            hostName,
+          });
         }
         throw rpcError(`Unknown tool ${quote(params.name)}. The tools are ${TOOL_NAMES.join(", ")}`, {
           code: RPC_ERROR.invalidParams,

@@ -1,7 +1,8 @@
 /** One `tools/call`: arguments as hosts send them, and a result that a model cannot misread. */
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { callTool } from "../client/client.ts";
+import { maxPageBytes, type PageFitter } from "./page_fitter.ts";
+import { callTool, clientOf } from "../client/client.ts";
 import type { Endpoint } from "../client/endpoint.ts";
 import { asFailure, invalidArgument } from "../support/errors.ts";
 import { type Fields, isFields } from "../support/json.ts";
@@ -10,18 +11,32 @@ import { quote, safeJson } from "../support/text.ts";
 import { type ToolName, TOOLS } from "../record/tools.ts";
 import { verdictOf } from "../record/verdict.ts";
 
-/** n8n adds these to every call. */
-const ADDED_BY_HOSTS = ["toolCallId", "tool", "sessionId", "action", "chatInput"];
+/** n8n and Gemini CLI add these to a call. */
+const ADDED_BY_HOSTS = ["toolCallId", "tool", "sessionId", "action", "chatInput", "wait_for_previous"];
+
+interface ToolCall {
+  given: unknown;
+  endpoint: () => Endpoint;
+  signal: AbortSignal;
+  pages: PageFitter;
+  hostName?: string;
+}
 
 export async function answerToolCall(
   tool: ToolName,
-  { given, endpoint, signal }: { given: unknown; endpoint: () => Endpoint; signal: AbortSignal },
+  { given, endpoint, signal, pages, hostName }: ToolCall,
 ): Promise<CallToolResult> {
   try {
     const args = argumentsFromHost(TOOLS[tool].parameters, given ?? {});
+    if (tool === "list_decision_changes") {
+      const readPage = (limit?: number) =>
+        clientOf(endpoint()).listDecisionChanges({ ...args, limit, signal });
+      return resultOf({
+        ...await pages.read(readPage, { limit: args.limit as number, maxBytes: maxPageBytes(hostName) }),
+      });
+    }
     const payload = await callTool(endpoint(), { tool, args, signal });
-    const texts = [safeJson(payload), ...(tool === "query_decision" ? holdNotice(payload) : [])];
-    return { content: texts.map((text) => ({ type: "text", text })), structuredContent: payload };
+    return tool === "query_decision" ? queryResultOf(payload) : resultOf(payload);
   } catch (error) {
     const { message, hint } = asFailure(error);
     return { content: [{ type: "text", text: `${message}\n${hint}` }], isError: true };
@@ -46,9 +61,22 @@ function argumentsFromHost(parameters: Parameters, given: unknown): Fields {
   return checkArguments(parameters, Object.fromEntries(meant));
 }
 
-function holdNotice(result: Fields): string[] {
+function resultOf(payload: Fields, ...notes: string[]): CallToolResult {
+  return {
+    content: [safeJson(payload), ...notes].map((text) => ({ type: "text", text })),
+    structuredContent: payload,
+  };
+}
+
+/** A hold goes inside the result, as its first key, because some hosts show the model only `structuredContent`. */
+function queryResultOf(result: Fields): CallToolResult {
+  const { hold: record_hold, ...others } = result;
+  // The key `hold` must mean our verdict and nothing else.
+  const fields = "hold" in result ? { ...others, record_hold } : result;
   const verdict = verdictOf(result);
-  if (verdict.verdict === "answer") return [];
-  const next = verdict.reason === "record_unavailable" ? "Ask again in a moment." : "Tell the user why.";
-  return [`HOLD (${verdict.reason}). Do not proceed on this result. ${next}\n${verdict.explanation}`];
+  if (verdict.verdict === "answer") return resultOf(fields);
+  const { reason, explanation } = verdict;
+  const next = reason === "record_unavailable" ? "Ask again in a moment." : "Tell the user why.";
+  const message = `HOLD (${reason}). Do not proceed on this result. ${next}\n${explanation}`;
+  return resultOf({ hold: { reason, message }, ...fields }, message);
 }

@@ -21,6 +21,8 @@ export interface Streams {
   write(text: string): Promise<boolean>;
 }
 
+const MAX_LINES_IN_FLIGHT = 1024;
+
 interface Pending {
   hostId: unknown;
   settle(reply?: object): void;
@@ -38,6 +40,8 @@ export class LineTransport implements Transport {
   /** The SDK sees ids of our own, since it cannot cancel a request whose id is 0 or "". */
   readonly #pending = new Map<unknown, Pending>();
   #lastId = 0;
+  #lastWrite?: Promise<boolean>;
+  #onRoom?: () => void;
 
   constructor(streams: Streams) {
     this.#streams = streams;
@@ -66,9 +70,13 @@ export class LineTransport implements Transport {
     for await (const lines of this.#streams.lines) {
       for (const { text, fault } of lines) {
         if (!fault && !text.trim()) continue;
+        await this.#lastWrite;
+        if (this.#linesInFlight.size >= MAX_LINES_IN_FLIGHT) {
+          await new Promise<void>((resolve) => this.#onRoom = resolve);
+        }
         const inFlight: Promise<void> = this.#answerLine(text, fault)
           .catch(this.#outputEnded.reject)
-          .finally(() => this.#linesInFlight.delete(inFlight));
+          .finally(() => (this.#linesInFlight.delete(inFlight), this.#onRoom?.()));
         this.#linesInFlight.add(inFlight);
       }
     }
@@ -80,7 +88,9 @@ export class LineTransport implements Transport {
     const reply = parsed === undefined
       ? errorReply(null, { code: RPC_ERROR.parse, message: `The line ${fault ?? "is not JSON"}` })
       : await (Array.isArray(parsed) && parsed.length > 0 ? this.#answerBatch(parsed) : this.#answer(parsed));
-    if (reply && !await this.#streams.write(`${safeJson(reply)}\n`)) this.#outputEnded.resolve();
+    if (reply && !await (this.#lastWrite = this.#streams.write(`${safeJson(reply)}\n`))) {
+      this.#outputEnded.resolve();
+    }
   }
 
   /** Clients of 2025-03-26 may send a batch. */

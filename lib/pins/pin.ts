@@ -1,11 +1,17 @@
-import { type CallOptions, type Client, signalAlone } from "../client/client.ts";
-import { fieldsOf } from "../support/json.ts";
+import { type CallOptions, type Client, type RequestOptions, signalAlone } from "../client/client.ts";
 import { checkArguments } from "../record/parameters.ts";
-import { hasHaltingStatus, PROCEEDING_STATUSES } from "../record/statuses.ts";
-import { quote } from "../support/text.ts";
 import { TOOLS } from "../record/tools.ts";
-import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
-import { holdFailure, type HoldReason, verdictOf } from "../record/verdict.ts";
+import type { Query } from "../record/types.ts";
+import { type Answer, holdFailure, type HoldReason, type Verdict, verdictOf } from "../record/verdict.ts";
+import { fieldsOf } from "../support/json.ts";
+
+/** What a pin compares. Progress, owner, dates and confidence are not part of it. */
+export interface Terms {
+  /** The answer's text. */
+  answer: string;
+  /** What the answer depends on. */
+  conditions: string | null;
+}
 
 /** An answer that a person has read and accepted. As JSON it is one line of a pin file. */
 export interface Pin {
@@ -19,12 +25,8 @@ export interface Pin {
   conditions: string | null;
 }
 
-/** Why a gate holds: as a verdict does, or on a `status` that does not let work go on, such as `blocked`. */
-export type GateReason = HoldReason | "status";
-
-type Reading =
-  | { pin: Pin; result: Found | FoundRecord }
-  | { pin?: undefined; reason: GateReason; explanation: string; result: QueryResult };
+/** Why a gate holds. Gates and verdicts follow the same rule. */
+export type GateReason = HoldReason;
 
 /**
  * Asks a question, and returns today's answer as a pin. Read it before you keep it: it may be a no.
@@ -41,10 +43,10 @@ type Reading =
  * ```
  */
 export async function pin(client: Client, query: Query | string, options: CallOptions = {}): Promise<Pin> {
-  const asked = typeof query === "string" ? { question: query } : query;
-  const reading = await readGate(client, checkQuery(asked), signalAlone(options));
-  if (reading.pin) return reading.pin;
-  throw holdFailure(reading);
+  const asked = checkQuery(typeof query === "string" ? { question: query } : query);
+  const verdict = await askRecord(client, asked, signalAlone(options));
+  if (verdict.verdict === "hold") throw holdFailure(verdict);
+  return { pin: 1, query: asked, ...termsOf(verdict) };
 }
 
 /** The query with its keys in one fixed order, so that the same question always makes the same line. */
@@ -52,25 +54,26 @@ export function checkQuery(query: unknown): Query {
   return checkArguments(TOOLS.query_decision.parameters, fieldsOf(query)) as unknown as Query;
 }
 
-/** What the record says today, by the rules of a gate, which are stricter than a verdict's. */
-export async function readGate(client: Client, query: Query, { signal }: CallOptions): Promise<Reading> {
-  const { question, ...filters } = query;
-  const verdict = verdictOf(await client.queryDecision(question, { ...filters, signal }));
-  if (verdict.verdict === "hold") return verdict;
+export async function askRecord(
+  client: Client,
+  { question, ...filters }: Query,
+  options?: RequestOptions,
+): Promise<Verdict> {
+  return verdictOf(await client.queryDecision(question, { ...filters, ...options }));
+}
 
-  const { answer, result } = verdict;
-  const decision = fieldsOf(result);
-  if (hasHaltingStatus(decision)) {
-    const explanation = `The decision's status is ${quote(decision.status)}, ` +
-      `and a gate passes only ${PROCEEDING_STATUSES.join(", ")}`;
-    return { reason: "status", explanation, result };
-  }
-  const { conditions = null } = decision;
-  if (conditions !== null && typeof conditions !== "string") {
-    const explanation = `The decision's conditions are ${
-      quote(conditions)
-    }, not text, so they cannot be compared`;
-    return { reason: "unrecognized", explanation, result };
-  }
-  return { pin: { pin: 1, query, answer, conditions }, result };
+export function termsOf({ answer, result }: Answer): Terms {
+  return { answer, conditions: ("conditions" in result ? result.conditions : null) ?? null };
+}
+
+// Unicode has two encodings for letters such as é, and some editors convert between them, so compare in NFC.
+
+export function isSameTerms(a: Terms, b: Terms): boolean {
+  return a.answer.normalize() === b.answer.normalize() &&
+    a.conditions?.normalize() === b.conditions?.normalize();
+}
+
+/** Equal for equal queries. */
+export function queryKey({ question, type, owner, area, surface }: Query): string {
+  return JSON.stringify([question, type, owner, area, surface].map((part) => part?.normalize()));
 }

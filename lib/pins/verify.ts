@@ -1,35 +1,51 @@
-import { type CallOptions, type Client, signalAlone } from "../client/client.ts";
-import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
-import { MAX_PINS } from "../support/limits.ts";
-import { quote } from "../support/text.ts";
+import { checkOptions, type Client } from "../client/client.ts";
+import { Pacer, type PacingOptions } from "../client/pacer.ts";
 import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
-import { holdFailure } from "../record/verdict.ts";
-import { type GateReason, type Pin, readGate } from "./pin.ts";
+import { holdFailure, type HoldReason, type Verdict } from "../record/verdict.ts";
+import { checkArguments, type Parameters } from "../record/parameters.ts";
+import { DecisionscopeError, type ErrorCode, invalidArgument } from "../support/errors.ts";
+import { CONCURRENCY, MAX_PINS } from "../support/limits.ts";
+import { quote } from "../support/text.ts";
+import { askRecord, isSameTerms, type Pin, queryKey, type Terms, termsOf } from "./pin.ts";
 import { checkPin, noPins, tooManyPins } from "./pin_file.ts";
 
-const AT_A_TIME = 8;
+/** Every other call would fail in the same way. A rate limit gets here only after the pacer has given up. */
+const FATAL: ErrorCode[] = ["unauthorized", "forbidden", "certificate", "permission_denied", "rate_limited"];
+/** This many transient errors in a row, each after its retries, mean that the endpoint is down. */
+const MAX_FAILURES_IN_A_ROW = 8;
 
-/** What a pin compares. Progress, owner, dates and confidence are not part of it. */
-export interface Terms {
-  /** The answer's text. */
-  answer: string;
-  /** What it depends on. */
-  conditions: string | null;
+/** How to check pins. */
+export interface VerifyOptions extends PacingOptions {
+  /** How many queries to send at once, from 1 to 64. Defaults to 8. */
+  concurrency?: number;
+  /** Called after each query, with how many are done and how many there are. */
+  onProgress?: (done: number, total: number) => void;
 }
 
-/** How one pin fares today. Proceed only if the `state` of every pin is `stands`. */
+export const VERIFY_PARAMETERS = {
+  concurrency: {
+    type: "integer",
+    placeholder: "N",
+    ...CONCURRENCY,
+    description: "How many pins to check at once.",
+  },
+} satisfies Parameters;
+
+/** The state of one pin today. Proceed only if the `state` of every pin is `stands`. */
 export type PinCheck =
   & { query: Query; pinned: Terms }
   & (
     | { state: "stands"; current: Terms; result: Found | FoundRecord }
     | { state: "changed"; current: Terms; result: Found | FoundRecord }
-    | { state: "hold"; reason: GateReason; explanation: string; result: QueryResult }
+    | { state: "hold"; reason: HoldReason; explanation: string; result: QueryResult }
     | { state: "error"; error: DecisionscopeError }
   );
 
 /**
- * Checks pins against the record, 8 at a time, and reports each in order. It resolves whatever they say: a pin
- * that could not be checked has the state `error`. It throws if it is given no pin or a malformed one, or is aborted.
+ * Checks pins against the record, and reports each in order. A pin that could not be checked has the state
+ * `error`. It throws only if it gets no pin or a malformed one, or is aborted.
+ *
+ * It asks identical queries once, waits for rate limits, and stops early if the endpoint is down.
  *
  * @example
  * ```ts
@@ -50,9 +66,10 @@ export type PinCheck =
 export async function verify(
   client: Client,
   pins: readonly Pin[],
-  options: CallOptions = {},
+  options: VerifyOptions = {},
 ): Promise<PinCheck[]> {
-  signalAlone(options);
+  const { signal: _, onRetry: __, onProgress: ___, ...rest } = checkOptions(options);
+  checkArguments(VERIFY_PARAMETERS, rest);
   if (!Array.isArray(pins)) {
     throw invalidArgument(
       `The pins must be a list, got ${quote(pins)}`,
@@ -62,40 +79,67 @@ export async function verify(
   if (pins.length === 0) throw noPins();
   if (pins.length > MAX_PINS) throw tooManyPins();
 
-  const checks: PinCheck[] = [];
-  // The lanes share one iterator, so each takes the next pin as soon as it is free.
-  const waiting = Array.from(pins, checkPin).entries();
-  await Promise.all(Array.from({ length: AT_A_TIME }, async () => {
-    for (const [index, pin] of waiting) checks[index] = await checkAgainstRecord(client, pin, options);
-  }));
-  return checks;
+  const checked = Array.from(pins, checkPin);
+  const outcomes = await askAll(
+    client,
+    new Map(checked.map(({ query }) => [queryKey(query), query])),
+    options,
+  );
+  return checked.map((pin) => compare(pin, outcomes.get(queryKey(pin.query))!));
 }
 
-async function checkAgainstRecord(client: Client, pin: Pin, options: CallOptions): Promise<PinCheck> {
-  const { query } = pin;
-  const pinned = termsOf(pin);
-  try {
-    const reading = await readGate(client, query, options);
-    if (reading.pin) {
-      const current = termsOf(reading.pin);
-      const stands = isSameText(current.answer, pinned.answer) &&
-        isSameText(current.conditions, pinned.conditions);
-      return { state: stands ? "stands" : "changed", query, pinned, current, result: reading.result };
+async function askAll(
+  client: Client,
+  queries: Map<string, Query>,
+  { concurrency = CONCURRENCY.default, signal, onRetry, onProgress }: VerifyOptions,
+): Promise<Map<string, Verdict | DecisionscopeError>> {
+  const stop = new AbortController();
+  const pacer = new Pacer(client, {
+    onRetry,
+    signal: AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]),
+  });
+  let failuresInARow = 0;
+
+  async function ask(query: Query): Promise<Verdict | DecisionscopeError> {
+    try {
+      const verdict = await pacer.run((client, options) => askRecord(client, query, options));
+      if (verdict.verdict === "hold" && verdict.reason === "record_unavailable") throw holdFailure(verdict);
+      failuresInARow = 0;
+      return verdict;
+    } catch (error) {
+      if (stop.signal.aborted) return stop.signal.reason;
+      if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
+      failuresInARow = error.retryable ? failuresInARow + 1 : 0;
+      if (FATAL.includes(error.code) || failuresInARow >= MAX_FAILURES_IN_A_ROW) stop.abort(error);
+      return error;
     }
-    const { reason, explanation, result } = reading;
-    if (reason === "record_unavailable") throw holdFailure(reading);
-    return { state: "hold", query, pinned, reason, explanation, result };
-  } catch (error) {
-    if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
-    return { state: "error", query, pinned, error };
   }
+
+  const outcomes = new Map<string, Verdict | DecisionscopeError>();
+  // The workers share one iterator, so each takes the next query as soon as it is free.
+  const waiting = queries.entries();
+  await Promise.all(Array.from({ length: concurrency }, async () => {
+    for (const [key, query] of waiting) {
+      outcomes.set(key, stop.signal.reason ?? await ask(query));
+      onProgress?.(outcomes.size, queries.size);
+    }
+  }));
+  return outcomes;
 }
 
-/** Unicode has two spellings for letters such as é, and some editors change one into the other. */
-function isSameText(a: string | null, b: string | null): boolean {
-  return a?.normalize() === b?.normalize();
-}
-
-function termsOf({ answer, conditions }: Pin): Terms {
-  return { answer, conditions };
+function compare({ query, answer, conditions }: Pin, outcome: Verdict | DecisionscopeError): PinCheck {
+  const pinned = { answer, conditions };
+  if (outcome instanceof DecisionscopeError) return { state: "error", query, pinned, error: outcome };
+  if (outcome.verdict === "hold") {
+    const { reason, explanation, result } = outcome;
+    return { state: "hold", query, pinned, reason, explanation, result };
+  }
+  const current = termsOf(outcome);
+  return {
+    state: isSameTerms(pinned, current) ? "stands" : "changed",
+    query,
+    pinned,
+    current,
+    result: outcome.result,
+  };
 }

@@ -42,13 +42,13 @@ export const TOOLS = {
     description: "Ask what the organization has decided. Call it before acting on a plan, ticket or " +
       "instruction that may have changed. `result` gives the shape: for `found` the answer is at `answer`, " +
       "for `found_record` at `subject.currentAnswer`. Read the answer and any `conditions`: it may be a no. " +
-      "A `status` of `blocked` means not yet. " +
-      "On `no_record`, a null or blank answer, or any `premise_check`, hold: do not proceed, and tell the user.",
+      "If the result has a `hold` key, do not proceed, and tell the user its message.",
     parameters: {
       question: { type: "string", required: true, description: "The question, in natural language." },
       ...FILTERS,
     },
     output: {
+      hold: { description: "Present when you must not proceed. It has the reason and a message." },
       result: { type: "string", description: "found, found_record or no_record. Hold on any other value." },
       answer: { description: "With found: the decision's text. It may be a no." },
       status: { description: "With found: open, in_progress, blocked or fulfilled." },
@@ -75,8 +75,8 @@ export const TOOLS = {
         type: "string",
         placeholder: "CURSOR",
         description:
-          "The cursor of an earlier page (not a date), or 0_ for the beginning. Leave it out to start from now.",
-        insteadOfBlank: "Send the last cursor, or 0_ for the beginning, or leave it out to start from now",
+          "The cursor of an earlier page (not a date), 0_ for the beginning, or now. The default is now.",
+        insteadOfBlank: "Send the last cursor, or 0_ for the beginning, or now",
       },
       limit: {
         type: "integer",
@@ -114,8 +114,12 @@ export const TOOLS = {
 export type ToolName = keyof typeof TOOLS;
 
 export const TOOL_NAMES = Object.keys(TOOLS) as ToolName[];
-export const READ_SCOPE = "mcp:read";
 
 export function isToolName(name: unknown): name is ToolName {
   return TOOL_NAMES.includes(name as ToolName);
+}
+
+/** The cursor to send. The record takes a missing one as the head of the feed. */
+export function cursorToSend(since: string | undefined): string | undefined {
+  return since?.trim().toLowerCase() === "now" ? undefined : since;
 }

@@ -1,6 +1,6 @@
 import { DecisionscopeError, recordUnavailable } from "../support/errors.ts";
 import { type Fields, fieldsOf, textOf } from "../support/json.ts";
-import { REVERSED_STATUSES } from "./statuses.ts";
+import { PROCEEDING_STATUSES, REVERSED_STATUSES } from "./statuses.ts";
 import { excerpt, quote } from "../support/text.ts";
 import type { Found, FoundRecord, QueryResult } from "./types.ts";
 
@@ -10,6 +10,7 @@ export type HoldReason =
   | "closed"
   | "not_observed"
   | "no_answer"
+  | "status"
   | "record_unavailable"
   | "unrecognized";
 
@@ -56,7 +57,8 @@ export function verdictOf(result: unknown): Verdict {
   const fields = fieldsOf(result);
   const answer = textOf(fields.result === "found" ? fields.answer : fieldsOf(fields.subject).currentAnswer);
   const check = findPremiseCheck(fields);
-  const grounds = groundsToHold(fields, check !== undefined);
+  const grounds = groundsToHold(fields, check !== undefined) ??
+    (answer ? groundsInDecision(fields, answer) : undefined);
   if (!grounds && answer) return { verdict: "answer", answer, result: result as Answer["result"] };
 
   const [reason, why] = grounds ?? ["no_answer", "The subject is on record, but has no answer to act on"];
@@ -98,6 +100,19 @@ function groundsToHold(fields: Fields, hasPremiseCheck: boolean): Grounds | unde
   return fields.record
     ? groundsOfNoRecord(fieldsOf(fields.record))
     : ["unrecognized", "The result carries a premise check, which always means hold"];
+}
+
+function groundsInDecision(
+  { result, status, owner, conditions = null }: Fields,
+  answer: string,
+): Grounds | undefined {
+  if (result === "found" && !PROCEEDING_STATUSES.some((known) => known === status)) {
+    const name = textOf(fieldsOf(owner).name);
+    const decision = `It says: ${excerpt(answer)} (owner: ${name ? excerpt(name) : "none"})`;
+    return ["status", `The decision's status is ${quote(status)}, so work must not go ahead. ${decision}`];
+  }
+  if (conditions === null || typeof conditions === "string") return undefined;
+  return ["unrecognized", `The decision's conditions are ${quote(conditions)}, not text`];
 }
 
 function groundsOfNoRecord(record: Fields): Grounds {

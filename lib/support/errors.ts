@@ -92,3 +92,8 @@ export function asFailure(error: unknown): DecisionscopeError {
     hint: "This is a bug in decisionscope. Please report it, with what you ran",
   });
 }
+
+/** Whether Deno refused an operation because a permission flag is missing. */
+export function isPermissionError(error: unknown): boolean {
+  return error instanceof Error && /^Requires \w+ access/.test(error.message);
+}

@@ -12,3 +12,7 @@ export const MAX_PINS = 10_000;
 export const TIMEOUT_SECONDS = { min: 0.001, max: 3600, default: 30 };
 export const RETRIES = { min: 0, default: 2 };
 export const INTERVAL_SECONDS = { min: 0.1, max: 3600, default: 15 };
+
+export const DEFAULT_PAGE_SIZE = 50;
+export const MAX_CONCURRENT_CALLS = 64;
+export const CONCURRENCY = { min: 1, max: MAX_CONCURRENT_CALLS, default: 8 };

@@ -38,3 +38,13 @@ export function quote(value: unknown): string {
 export function count(amount: number, noun: string): string {
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
 }
+
+/** Whether there is nothing visible in the text. */
+export function isBlank(text: string): boolean {
+  return !/[^\s\p{Cc}\p{Cf}]/u.test(text);
+}
+
+/** Whether the value can be sent in an HTTP header as one word. */
+export function isVisibleAscii(value: unknown): value is string {
+  return typeof value === "string" && /^[!-~]+$/.test(value);
+}

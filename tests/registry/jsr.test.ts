@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
-import { isLoopback } from "../../lib/client/address.ts";
+import { isLoopback } from "../../lib/support/url.ts";
 import { FROM_SOURCE, ROOT, run } from "../../tooling/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { officialClient, scratch } from "../support/process.ts";

@@ -11,21 +11,21 @@ export const changeOf = (n, fields = {}) => ({
 export const changesUpTo = (length) => Array.from({ length }, (_, n) => changeOf(n));
 
 /** A record whose feed is `changes`, in pages of `size()`. A cursor is the number of changes before it, and `_`. */
-export function feedOf(changes, { size = () => 200, intercept = (_request) => undefined } = {}) {
+export function feedOf(changes, { size = () => 200, intercept = (_request) => undefined, ...options } = {}) {
   return scripted((request) => {
     const replaced = intercept(request);
     if (replaced) return replaced;
     if (request.params.name === "whoami") return answer(request, identity);
     const { since } = request.params.arguments;
     const start = since === undefined ? changes.length : parseInt(since);
-    const limit = size();
+    const limit = Math.min(size(), request.params.arguments.limit ?? 50);
     const page = changes.slice(start, start + limit);
     return answer(request, {
       changes: page,
       cursor: `${start + page.length}_`,
       has_more: page.length === limit,
     });
-  });
+  }, options);
 }
 
 /** The changes in a log, as a reader that passes over torn lines finds them. */

@@ -62,8 +62,8 @@ export function fails(printed, code, says) {
 }
 
 /** The official client, with the tools listed so that it checks each result against their schemas. */
-export async function officialClient([command, ...args], env, cwd = undefined) {
-  const client = new Client({ name: "test", version: "1.0.0" });
+export async function officialClient([command, ...args], env, { cwd = undefined, name = "test" } = {}) {
+  const client = new Client({ name, version: "1.0.0" });
   await client.connect(
     new StdioClientTransport({ command, args, env: { ...BASE_ENV, ...env }, cwd, stderr: "ignore" }),
   );

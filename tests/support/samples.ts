@@ -22,3 +22,10 @@ export const identity = { org_id: "org_acme", scopes: ["mcp:read"] };
 
 export const jsonLines = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
 export const toLines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
+
+export const pinOf = (question, answer = found.answer) => ({
+  pin: 1,
+  query: { question },
+  answer,
+  conditions: null,
+});

@@ -25,7 +25,7 @@ Deno.test("alone in a folder, with an empty PATH and HOME, it answers and serves
   await Deno.copyFile(EXECUTABLE, program[0]);
   const env = { ...server.env, PATH: "", HOME: "" };
   assert.equal(exits(await run(["ask", "q"], { program, env, cwd: folder.path }), 0).stdout, "Yes: q\n");
-  await using mcp = await officialClient([...program, "mcp"], env, folder.path);
+  await using mcp = await officialClient([...program, "mcp"], env, { cwd: folder.path });
   assert.equal((await mcp.call("query_decision", { question: "r" })).structuredContent.answer, "Yes: r");
 });
 

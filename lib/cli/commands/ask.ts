@@ -1,8 +1,7 @@
 import { fieldsOf } from "../../support/json.ts";
-import { hasHaltingStatus } from "../../record/statuses.ts";
-import { escapeControls, oneLine, quote, safeJson } from "../../support/text.ts";
+import { escapeControls, oneLine, safeJson } from "../../support/text.ts";
 import type { Query } from "../../record/types.ts";
-import { type Answer, holdFailure, verdictOf } from "../../record/verdict.ts";
+import { holdFailure, verdictOf } from "../../record/verdict.ts";
 import { conditionsOf } from "../render/facts.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 
@@ -14,25 +13,20 @@ export async function run(
   const { question, ...filters } = query;
   const verdict = verdictOf(await client().queryDecision(question, filters));
   if (json) await io.stdout.write(`${safeJson(verdict)}\n`);
-  if (verdict.verdict === "hold") throw holdFailure(verdict);
-  if (json) return EXIT.ok;
-
-  if (explain || io.stdout.isTerminal) {
+  const showsCard = !json && (explain || io.stdout.isTerminal);
+  // A hold's card goes to stderr, so that nothing on stdout can be taken for an answer.
+  const output = verdict.verdict === "hold" ? io.stderr : io.stdout;
+  if (showsCard) {
     const [{ card }, { Layout }] = await Promise.all([
       import("../render/card.ts"),
       import("../render/layout.ts"),
     ]);
-    await io.stdout.write(card(verdict, { query, layout: new Layout(io.stdout) }));
-  } else if (await io.stdout.write(`${escapeControls(verdict.answer)}\n`)) {
-    await io.stderr.write(caveats(verdict));
+    await output.write(card(verdict, { query, layout: new Layout(output) }));
+  }
+  if (verdict.verdict === "hold") throw holdFailure(verdict);
+  if (!json && !showsCard && await io.stdout.write(`${escapeControls(verdict.answer)}\n`)) {
+    const conditions = conditionsOf(fieldsOf(verdict.result));
+    if (conditions) await io.stderr.write(`Conditions: ${oneLine(conditions)}\n`);
   }
   return EXIT.ok;
-}
-
-/** What the answer's text alone would hide. */
-function caveats({ result }: Answer): string {
-  const decision = fieldsOf(result);
-  const conditions = conditionsOf(decision);
-  return (conditions ? `Conditions: ${oneLine(conditions)}\n` : "") +
-    (hasHaltingStatus(decision) ? `Status: ${quote(decision.status)}, on which a gate would hold\n` : "");
 }

@@ -1,10 +1,13 @@
-import { HOSTED_URL, resolveAddress } from "../../client/address.ts";
+import { HOSTED_URL } from "../../record/access.ts";
+import { resolveAddress } from "../../client/address.ts";
+import { GATEWAY_HINT } from "../../client/http/failures.ts";
 import { redactorFor } from "../../client/http/redact.ts";
-import { TOKEN_VARIABLE } from "../../client/http/runtime.ts";
+import { TOKEN_VARIABLE } from "../../record/access.ts";
 import { resolveToken } from "../../client/token.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
 import { excerpt, oneLine } from "../../support/text.ts";
-import { READ_SCOPE, TOOL_NAMES } from "../../record/tools.ts";
+import { READ_SCOPE } from "../../record/access.ts";
+import { TOOL_NAMES } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { Layout, type Style } from "../render/layout.ts";
@@ -50,13 +53,15 @@ export async function run(invocation: Invocation): Promise<number> {
 async function examineEndpoint({ client, endpoint }: Invocation): Promise<Record<string, Finding>> {
   const identity = await attempt(() => client().whoami());
   const { error } = identity;
-  if (error && !ANSWERED.includes(error.code)) return { connection: failed(error) };
+  if (error && (!ANSWERED.includes(error.code) || error.hint.startsWith(GATEWAY_HINT))) {
+    return { connection: failed(error) };
+  }
   if (error && TOKEN_REFUSED.includes(error.code)) {
     const check = error.code === "forbidden" ? "scope" : "organization";
     return { connection: ["ok", `Reached in ${Math.round(identity.ms)} ms`], [check]: failed(error) };
   }
 
-  const tools = await attempt(() => endpoint().listTools());
+  const tools = await attempt(() => endpoint().listToolNames());
   const { version, sessionId } = endpoint().dialect;
   // The first call also pays for connecting and negotiating.
   const roundTripMs = Math.round(Math.min(identity.ms, tools.ms));

@@ -1,20 +1,22 @@
 /** The card that `ask` shows to a person. */
 import { type Fields, fieldsOf, isFields, textOf } from "../../support/json.ts";
-import { hasHaltingStatus } from "../../record/statuses.ts";
 import type { Query } from "../../record/types.ts";
-import type { Answer } from "../../record/verdict.ts";
+import type { Verdict } from "../../record/verdict.ts";
 import { conditionsOf, dayOf, ownerOf, questionOf, sourceOf, statusOf } from "./facts.ts";
 import type { Layout, Row } from "./layout.ts";
 
 export function card(
-  { answer, result }: Answer,
+  { verdict, result }: Verdict,
   { query, layout }: { query: Query; layout: Layout },
 ): string {
   const decision = fieldsOf(result);
+  const isHold = verdict === "hold";
+  const answer = textOf(decision.answer) ?? textOf(fieldsOf(decision.subject).currentAnswer);
+  if (!answer) return "";
   const facts = layout.table([
     ["Conditions", conditionsOf(decision), "yellow"],
     ["Subject", textOf(fieldsOf(decision.subject).label)],
-    ["Status", statusOf(decision), hasHaltingStatus(decision) ? "red" : undefined],
+    ["Status", statusOf(decision), isHold ? "red" : undefined],
     ["Owner", ownerOf(decision)],
     ["Director", textOf(decision.director)],
     ["Decided", dayOf(decision.decided_at)],
@@ -25,7 +27,7 @@ export function card(
   ]);
   const history = layout.table(historyOf(decision));
   return [
-    layout.heading(questionOf(query)),
+    layout.heading(questionOf(query), isHold ? { lead: "ON HOLD  ", leadStyle: "red" } : {}),
     layout.quotation(answer),
     facts,
     history && layout.heading("It replaced, newest first:", { style: "dim" }) + history,

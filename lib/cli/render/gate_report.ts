@@ -1,5 +1,9 @@
 /** What the gates tell a person: which decision moved, from what to what, whose it is, and what to do. */
-import type { PinCheck, Terms } from "../../pins/verify.ts";
+import type { Client } from "../../client/client.ts";
+import type { Output } from "../io.ts";
+import { Progress } from "./progress.ts";
+import { type PinCheck, verify } from "../../pins/verify.ts";
+import type { Pin, Terms } from "../../pins/pin.ts";
 import { fieldsOf, textOf } from "../../support/json.ts";
 import { count, oneLine } from "../../support/text.ts";
 import { dayOf, ownerOf, questionOf, sourceOf } from "./facts.ts";
@@ -91,7 +95,7 @@ function visible({ answer, conditions }: Terms): string {
 export function nextStep(check: PinCheck): string | undefined {
   switch (check.state) {
     case "changed":
-      return `Read the new answer. Only if the work should still go ahead, renew the pins and commit them:\n${REFRESH_EXAMPLE}`;
+      return "Read the new answer. Only if the work should still go ahead, pin that question again in place of this line.";
     case "hold":
       return "Ask the decision's owner. Wait for the hold to lift, or remove the pin if the work no longer depends on it.";
     case "error":
@@ -110,4 +114,24 @@ export function conclusion(checks: PinCheck[]): string {
   const failure = checks.find((check) => check.state === "error")?.error;
   const cause = failure ? `Error: ${oneLine(failure.message)}\n${oneLine(failure.hint)}\n` : "";
   return `${cause}Do not proceed: of ${count(checks.length, "pin")}, ${amounts.join(", ")}\n`;
+}
+
+/** Checks the pins, with progress on a terminal. */
+export async function verifyWithProgress(
+  client: Client,
+  pins: Pin[],
+  { stderr, concurrency }: { stderr: Output; concurrency?: number },
+): Promise<PinCheck[]> {
+  const progress = new Progress(stderr);
+  const onProgress = (done: number, total: number) => progress.update(`Checked ${done} of ${total}`);
+  return await verify(client, pins, { concurrency, onProgress, onRetry: progress.onRetry }).finally(() =>
+    progress.replaceWith()
+  );
+}
+
+/** Whether the conclusion names this pin's error, and other pins have it too. */
+export function sharesMainError(checks: PinCheck[]): (check: PinCheck) => boolean {
+  const messages = checks.flatMap((check) => check.state === "error" ? [check.error.message] : []);
+  const isShared = messages.lastIndexOf(messages[0]) > 0;
+  return (check) => isShared && check.state === "error" && check.error.message === messages[0];
 }

@@ -1,35 +1,41 @@
-import { count } from "../../support/text.ts";
+/** What a long command says on stderr while it runs. */
+import type { DecisionscopeError } from "../../support/errors.ts";
+import { oneLine } from "../../support/text.ts";
 import type { Output } from "../io.ts";
 
 const REDRAW_MS = 100;
+/** A shorter wait for a rate limit is routine. */
+const ANNOUNCED_WAIT_MS = 3000;
 
-/** A drain's count and rate, on one line of a terminal. A drain of a single page shows none. */
 export class Progress {
-  readonly #terminal: Output;
-  readonly #began = performance.now();
-  #drawnAt?: number;
-  #pages = 0;
-  #changes = 0;
+  readonly #startedAt = Date.now();
+  #drawnAt = this.#startedAt;
+  #width = 0;
 
-  constructor(terminal: Output) {
-    this.#terminal = terminal;
+  constructor(readonly stderr: Output, readonly isShown = stderr.isTerminal) {}
+
+  get seconds(): number {
+    return (Date.now() - this.#startedAt) / 1000;
   }
 
-  async addPage(changes: number): Promise<void> {
-    this.#changes += changes;
-    const isDue = performance.now() - (this.#drawnAt ?? -Infinity) >= REDRAW_MS;
-    if (++this.#pages > 1 && isDue) await this.#draw("");
+  /** Rewrites one line of a terminal. Work that ends at once shows nothing. */
+  update(text: string): void {
+    if (!this.isShown || Date.now() - this.#drawnAt < REDRAW_MS) return;
+    this.#drawnAt = Date.now();
+    // The command's next write reports a failed stream.
+    this.stderr.write(`\r${text.padEnd(this.#width)}`).catch(() => {});
+    this.#width = text.length;
   }
 
-  async finish(): Promise<void> {
-    if (this.#drawnAt !== undefined) await this.#draw("\n");
+  /** Erases the progress line, and writes `text` in its place. */
+  async replaceWith(text = ""): Promise<void> {
+    const erase = this.#width > 0 ? `\r${" ".repeat(this.#width)}\r` : "";
+    this.#width = 0;
+    if (erase + text) await this.stderr.write(erase + text);
   }
 
-  #draw(end: string): Promise<boolean> {
-    this.#drawnAt = performance.now();
-    const rate = Math.round(this.#changes / ((this.#drawnAt - this.#began) / 1000));
-    return this.#terminal.write(
-      `\r${`${count(this.#changes, "change")}, ${count(rate, "change")}/s`.padEnd(44)}${end}`,
-    );
-  }
+  readonly onRetry = async ({ code, message }: DecisionscopeError, waitMs: number): Promise<void> => {
+    if (code === "rate_limited" && waitMs < ANNOUNCED_WAIT_MS) return;
+    await this.replaceWith(`${oneLine(message)}. Trying again in ${Math.round(waitMs / 100) / 10} s\n`);
+  };
 }

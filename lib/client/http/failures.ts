@@ -1,74 +1,122 @@
 /** Says what a failed exchange means, and what to do about it. */
-import { DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
-import { type Fields, fieldsOf, textOf } from "../../support/json.ts";
+import { READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../../record/access.ts";
+import { DecisionscopeError, type ErrorCode, isPermissionError } from "../../support/errors.ts";
+import { anyValue, lenientObject, lenientText } from "../../support/lenient.ts";
 import { excerpt } from "../../support/text.ts";
-import { READ_SCOPE } from "../../record/tools.ts";
-import { hostAndPort } from "../address.ts";
+import { hostAndPort } from "../../support/url.ts";
 import type { Redact } from "./redact.ts";
-import { retryAfterMs } from "../retry.ts";
-import { isPermissionError, TOKEN_VARIABLE, URL_VARIABLE } from "./runtime.ts";
+import { retryAfterMs } from "./retry_after.ts";
 
-/** The endpoint, as far as a message needs it. */
+/** What a message needs to know about the endpoint. */
 export interface Target {
   url: URL;
-  /** The address without its query, which may hold a secret. */
+  /** The address without its query, which may contain a secret. */
   where: string;
   redact: Redact;
 }
 
-const PATH_HINT = `Check ${URL_VARIABLE}: it must be the record's MCP address, which ends in /api/mcp`;
+/** An HTTP error status, or a JSON-RPC error. */
+export interface Refusal {
+  refusal: DecisionscopeError;
+  rpcCode: unknown;
+}
 
-/** A response whose status is not 2xx. `body` is its JSON or its text, already without the token. */
-export function statusFailure(response: Response, { where, body }: { where: string; body: unknown }) {
-  const { status } = response;
+const PATH_HINT = `Check ${URL_VARIABLE}: it must be the record's MCP address, which ends in /api/mcp`;
+export const GATEWAY_HINT = "A gateway, proxy or sign-in page in front of the record stopped the request. " +
+  "Connect to its VPN, or ask its operator to let requests with a bearer token through to /api/mcp";
+
+const CERTIFICATE_HINTS: [RegExp, string][] = [
+  [/opening CA file/i, "Set DENO_CERT to the full path of a readable PEM file, or unset it"],
+  [
+    /CaUsedAsEndEntity/i,
+    "The server's certificate is marked as a CA. Its operator must issue one with CA:FALSE",
+  ],
+  [
+    /expired|not ?valid ?yet|not yet valid/i,
+    "Check this machine's clock. If it is right, the certificate must be renewed",
+  ],
+  [/not ?valid ?for ?name|altnames/i, `Use a host name in ${URL_VARIABLE} that the certificate lists`],
+  [
+    /certificate/i,
+    "If your system trusts its CA, set DENO_TLS_CA_STORE=system. " +
+    "Otherwise set DENO_CERT (on Node, NODE_EXTRA_CA_CERTS) to that CA's PEM file",
+  ],
+];
+
+const rpcError = lenientObject({ code: anyValue, message: lenientText });
+const errorBody = lenientObject({ error: anyValue, error_description: lenientText, message: lenientText });
+
+/** `body` is the response's JSON or its text, with the token removed. */
+export function statusRefusal({ where }: Target, { status, headers }: Response, body: unknown): Refusal {
+  const isPage = typeof body === "string" && body.trimStart().startsWith("<");
+  const { error, error_description, message } = errorBody.parse(body);
+  const rpc = rpcError.parse(error);
+  const detail = rpc.message ?? error_description ?? message ??
+    lenientText.parse(isPage ? "" : error ?? body);
+
   const retryable = status === 408 || status === 429 || status >= 500;
-  const waitMs = retryable ? retryAfterMs(response.headers) : undefined;
-  const [code, hint] = meaningOf(status);
-  const detail = detailOf(body);
-  const message = `The endpoint at ${where} answered HTTP ${status}${detail ? `: ${excerpt(detail)}` : ""}`;
-  return new DecisionscopeError(code, message, {
+  const waitMs = retryable ? retryAfterMs(headers) : undefined;
+  const [code, hint] = meaningOf(status, isPage);
+  const text = `The endpoint at ${where} answered HTTP ${status}${detail ? `: ${excerpt(detail)}` : ""}`;
+  const refusal = new DecisionscopeError(code, text, {
     hint: waitMs ? `It asks for a wait of ${Math.ceil(waitMs / 1000)} s. Try again after that` : hint,
     status,
     retryable,
     retryAfterMs: waitMs,
   });
+  return { refusal, rpcCode: rpc.code };
 }
 
-function meaningOf(status: number): [ErrorCode, hint: string] {
+function meaningOf(status: number, isPage: boolean): [ErrorCode, hint: string] {
+  const badToken = `The token is unknown or revoked. Check ${TOKEN_VARIABLE} and ${URL_VARIABLE}`;
+  const badScope = `The token in ${TOKEN_VARIABLE} needs the scope ${READ_SCOPE}`;
   if (status === 401) {
-    return [
-      "unauthorized",
-      `The token is unknown there, or revoked. Check ${TOKEN_VARIABLE} and ${URL_VARIABLE}`,
-    ];
+    return ["unauthorized", isPage ? `${GATEWAY_HINT}. Also check ${TOKEN_VARIABLE}` : badToken];
   }
-  if (status === 403) return ["forbidden", `The token in ${TOKEN_VARIABLE} needs the scope ${READ_SCOPE}`];
-  if (status === 407) return ["http_error", "The proxy wants credentials: put them in its address"];
+  if (status === 403) return ["forbidden", isPage ? GATEWAY_HINT : badScope];
+  if (status === 407) return ["http_error", "The proxy needs credentials: put them in its address"];
   if (status === 429) return ["rate_limited", "Try again later, or call less often"];
-  if (status === 408 || status >= 500) return ["http_error", "The fault is at the endpoint. Try again later"];
+  if (status === 408 || status >= 500) {
+    return ["http_error", "The problem is at the endpoint. Try again later"];
+  }
   return ["http_error", PATH_HINT];
 }
 
-function detailOf(body: unknown): string | undefined {
-  if (typeof body === "string") return body.trimStart().startsWith("<") ? undefined : textOf(body);
-  const { error, error_description, message } = fieldsOf(body);
-  return [fieldsOf(error).message, error_description, message, error].map(textOf).find(Boolean);
+export function rpcRefusal(error: unknown): Refusal {
+  const { code, message = lenientText.parse(error) ?? "it gave no reason" } = rpcError.parse(error);
+  const text = `The endpoint refused the request${typeof code === "number" ? ` (error ${code})` : ""}`;
+  const hint = "Run decisionscope doctor to check that the endpoint is a decision record with all its tools";
+  return {
+    refusal: new DecisionscopeError("protocol_error", `${text}: ${excerpt(message)}`, { hint }),
+    rpcCode: code,
+  };
 }
 
-/** A fault below HTTP. The runtime's own error is not kept, since it may quote the request. */
+/** An error below HTTP. The runtime's own error is not kept, since it may quote the request. */
 export function networkFailure(error: unknown, { url, where, redact }: Target): DecisionscopeError {
-  if (isPermissionError(error)) {
+  const cause = rootCause(error);
+  if (isPermissionError(cause)) {
     const host = redact(hostAndPort(url));
     return new DecisionscopeError("permission_denied", `Deno does not allow a connection to ${host}`, {
       hint:
-        `Add --allow-net=${host} to the deno command. If deno install set this up, run that again with it and --force`,
+        `Add --allow-net=${host} to the deno command. If you used deno install, run it again with that and --force`,
     });
   }
-  const reason = excerpt(redact(rootCause(error)));
-  // Neither runtime gives certificate failures a type of their own.
-  if (/certificate/i.test(reason)) {
-    return new DecisionscopeError("certificate", `The certificate of ${where} is not trusted: ${reason}`, {
-      hint: "If a private CA signed it, set DENO_CERT (on Node, NODE_EXTRA_CA_CERTS) to that CA's PEM file",
-    });
+  // Deno starts its message with the whole address, and Node names the commonest cause by its code alone.
+  const reason = excerpt(
+    redact(cause instanceof Error ? cause.message : String(cause))
+      .replace(/^error sending request .*?\): (client error \(\w+\): )?/, "")
+      .replace("connect ECONNREFUSED", "connection refused by"),
+  );
+  // Neither runtime gives certificate errors a type of their own.
+  const [, hint] =
+    /certificate|CA file/i.test(reason) && CERTIFICATE_HINTS.find(([sign]) => sign.test(reason)) || [];
+  if (hint) {
+    return new DecisionscopeError(
+      "certificate",
+      `The certificate of ${where} cannot be verified: ${reason}`,
+      { hint },
+    );
   }
   return new DecisionscopeError("network", `The connection to ${where} failed: ${reason}`, {
     hint: `Check ${URL_VARIABLE} (http or https, host, port), the network and any proxy, then try again`,
@@ -76,47 +124,44 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
   });
 }
 
-function rootCause(error: unknown, depth = 0): string {
-  const { message, cause, errors } = fieldsOf(error);
-  const inner = cause ?? (Array.isArray(errors) ? errors[0] : undefined);
-  if (inner instanceof Error && depth < 5) return rootCause(inner, depth + 1);
-  // Deno leads with the whole address.
-  return String(message ?? error).replace(/^error sending request .*?\): (client error \(\w+\): )?/, "");
+function rootCause(error: unknown, depth = 0): unknown {
+  const inner = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
+  return inner instanceof Error && depth < 5 ? rootCause(inner, depth + 1) : error;
 }
 
 export function redirectFailure(
-  status: number,
-  { location, problem }: { location: string; problem: string },
-) {
-  const destination = excerpt(location.replace(/[?#].*/, "")) || "no address";
-  return new DecisionscopeError(
-    "redirect",
-    `The endpoint redirects (${status}) to ${destination}, ${problem}`,
-    {
-      hint: `If the record has moved, set ${URL_VARIABLE} to its new address, which ends in /api/mcp`,
-      status,
-    },
-  );
+  { url, redact }: Target,
+  { status, location, problem }: { status: number; location: string; problem: string },
+): DecisionscopeError {
+  const shown = excerpt(redact(location).replace(/[?#].*/, "")) || "no address";
+  const hint = location && URL.canParse(location, url.href)
+    ? redirectHint(url, new URL(location, url))
+    : PATH_HINT;
+  return new DecisionscopeError("redirect", `The endpoint redirects (${status}) to ${shown}, ${problem}`, {
+    hint,
+    status,
+  });
 }
 
-export function notMcp(where: string, what: string): DecisionscopeError {
+function redirectHint(from: URL, to: URL): string {
+  if (from.protocol === "https:" && to.protocol === "http:") {
+    return "Keep the https address: plain http would expose the token. Check whether its path should end in a " +
+      "slash, or ask the endpoint's operator to make its proxy pass on X-Forwarded-Proto";
+  }
+  if (/\/mcp\/?$/.test(to.pathname)) return `If the record has moved, set ${URL_VARIABLE} to its new address`;
+  return /\/mcp\/?$/.test(from.pathname) ? GATEWAY_HINT : PATH_HINT;
+}
+
+export function notMcp({ url, where }: Target, what: string): DecisionscopeError {
+  const isGateway = what === "a web page" && /\/api\/mcp\/?$/.test(url.pathname);
   return new DecisionscopeError("invalid_reply", `The endpoint at ${where} sent ${what}, not an MCP reply`, {
-    hint: PATH_HINT,
+    hint: isGateway ? GATEWAY_HINT : PATH_HINT,
   });
 }
 
-export function cutOff(where: string): DecisionscopeError {
+export function cutOff({ where }: Target): DecisionscopeError {
   return new DecisionscopeError("network", `The reply from ${where} was cut off, or is not valid JSON`, {
-    hint: "Try again. If it keeps happening, look at the endpoint and any proxy before it",
+    hint: "Try again. If it keeps happening, check the endpoint and any proxy in front of it",
     retryable: true,
-  });
-}
-
-/** A JSON-RPC error in place of a result. */
-export function rpcFailure({ code, message }: Fields): DecisionscopeError {
-  const number = typeof code === "number" ? ` (error ${code})` : "";
-  const detail = excerpt(textOf(message) ?? "it gave no reason");
-  return new DecisionscopeError("protocol_error", `The endpoint refused the request${number}: ${detail}`, {
-    hint: "Run decisionscope doctor to check that the endpoint is a decision record with all its tools",
   });
 }

@@ -1,0 +1,24 @@
+/** Reads settings as they arrive from shells, env files and MCP hosts. */
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { DecisionscopeError, isPermissionError } from "../support/errors.ts";
+
+const runtime = globalThis as { Deno?: typeof Deno; process?: { env: Record<string, string | undefined> } };
+
+export function readVariable(name: string): string | undefined {
+  try {
+    return runtime.Deno ? runtime.Deno.env.get(name) : runtime.process?.env[name];
+  } catch (error) {
+    if (!isPermissionError(error)) throw error;
+    throw new DecisionscopeError("permission_denied", `Deno does not allow reading ${name}`, {
+      hint: `Add --allow-env=${TOKEN_VARIABLE},${URL_VARIABLE} to the deno command`,
+    });
+  }
+}
+
+export function unquote(setting: string): string {
+  return setting.trim().replace(/^(["'])(.*)\1$/s, "$2").trim();
+}
+
+export function isPlaceholder(setting: string): boolean {
+  return /^(<.*>|\$\{.*\}|\$?\{\{.*\}\})$/s.test(setting);
+}
