@@ -50,6 +50,21 @@ Deno.test("Deno knows these targets and no others, and the release smoke-tests e
   assert.deepEqual(read(".github/workflows/release.yml").match(/(?<=target: )[\w-]+/g), TARGETS);
 });
 
+Deno.test("the image, the workflows and .ci/run use one exact version of Deno", () => {
+  const [version] = read("Dockerfile").match(/(?<=^FROM denoland\/deno:)\d+\.\d+\.\d+(?= )/m);
+  assert.deepEqual(new Set(read(".ci/run").match(/(?<=\bdeno@)[\w.]+/g)), new Set([version]));
+  for (const { name } of Deno.readDirSync(join(ROOT, ".github/workflows"))) {
+    const workflow = read(`.github/workflows/${name}`);
+    assert.deepEqual(workflow.match(/(?<=DENO_VERSION: ).*/g), [version], name);
+    // A set-up step with no version takes the newest.
+    assert.deepEqual(
+      workflow.match(/(?<=deno-version: ).*/g),
+      workflow.match(/setup-deno@/g).map(() => "${{ env.DENO_VERSION }}"),
+      name,
+    );
+  }
+});
+
 Deno.test("a missing tool fails with its name", async () => {
   await assert.rejects(run(["no-such-tool"]), /no-such-tool is needed/);
 });

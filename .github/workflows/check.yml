@@ -9,6 +9,9 @@ on:
 permissions:
   contents: read
 
+env:
+  DENO_VERSION: 2.9.6
+
 jobs:
   check:
     strategy:
@@ -18,9 +21,9 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
-          deno-version: v2.9.6
+          deno-version: ${{ env.DENO_VERSION }}
       - run: deno task check
       - run: deno task test

@@ -7,6 +7,9 @@ on:
 permissions:
   contents: read
 
+env:
+  DENO_VERSION: 2.9.6
+
 jobs:
   check:
     uses: ./.github/workflows/check.yml
@@ -15,16 +18,16 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
-          deno-version: v2.x
+          deno-version: ${{ env.DENO_VERSION }}
       - name: Check that the tag names this version
         run: deno run --allow-read scripts/release/notes.ts "$GITHUB_REF_NAME"
       - run: deno task compile --all
       - run: deno task package --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - run: deno run -A scripts/release/server_json.ts dist/release/server.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: dist/release
@@ -45,11 +48,11 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
-          deno-version: v2.x
-      - uses: actions/download-artifact@v4
+          deno-version: ${{ env.DENO_VERSION }}
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist/release
@@ -64,11 +67,11 @@ jobs:
       contents: write
       id-token: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
-          deno-version: v2.x
-      - uses: actions/download-artifact@v4
+          deno-version: ${{ env.DENO_VERSION }}
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist/release
