@@ -87,6 +87,7 @@ Deno.test("server.json gets its owner, version, addresses and checksums from the
     `${repository}/releases/download/v${config.version}/a.mcpb`,
     "ab",
   ]);
+  assert.equal(entry.packages[0].version, undefined);
   assert.throws(() => repositoryAt("OWNER/NAME"), /--repository/);
   checkAgainstSchema(entry, { required: ["name"] });
   assert.throws(() => checkAgainstSchema(entry, { required: ["remotes"] }), /remotes/);

@@ -20,10 +20,10 @@ export function serverJson(repository: Repository, bundles: { name: string; sha2
     name: template.name.replace("OWNER", repository.owner),
     version: config.version,
     repository: { url: repository.url, source: "github" },
+    // No version here: the address has it, and some versions of the registry refuse one on an MCPB package.
     packages: bundles.map(({ name, sha256 }) => ({
       ...template.packages[0],
       identifier: `${repository.url}/releases/download/v${config.version}/${name}`,
-      version: config.version,
       fileSha256: sha256,
     })),
   };
