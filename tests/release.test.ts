@@ -79,6 +79,13 @@ Deno.test("the manifest hides the token, and has the hosted address as its defau
   assert.deepEqual([user_config.token.sensitive, user_config.url.default], [true, HOSTED_URL]);
 });
 
+Deno.test("a Windows bundle starts with no shell, and a blank privacy policy is left out", () => {
+  const manifest = manifestFor("x86_64-pc-windows-msvc", { privacyPolicy: "" });
+  const { command, args } = manifest.server.mcp_config;
+  assert.deepEqual([command, ...args], ["${__dirname}/decisionscope.exe", "mcp"]);
+  assert.equal(manifest.privacy_policies, undefined);
+});
+
 Deno.test("server.json gets its owner, version, addresses and checksums from the release", () => {
   const repository = "https://github.com/OWNER-1/NAME";
   const entry = serverJson(repositoryAt(repository), [{ name: "a.mcpb", sha256: "ab" }]);

@@ -25,7 +25,9 @@ jobs:
       - name: Check that the tag names this version
         run: deno run --allow-read scripts/release/notes.ts "$GITHUB_REF_NAME"
       - run: deno task compile --all
-      - run: deno task package --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - run: deno task package --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --privacy-policy "$PRIVACY_POLICY"
+        env:
+          PRIVACY_POLICY: ${{ vars.PRIVACY_POLICY }}
       - run: deno run -A scripts/release/server_json.ts dist/release/server.json
       - uses: actions/upload-artifact@v7
         with:

@@ -1,13 +1,14 @@
 /**
- * `deno task package --repository ADDRESS [--target T]… [--dist FOLDER]`: turns the compiled executables into
- * `release/` in that folder: an archive and an MCPB bundle for each, `server.json` and `SHA256SUMS`.
+ * `deno task package --repository ADDRESS [--privacy-policy ADDRESS] [--target T]… [--dist FOLDER]`: turns the
+ * compiled executables into `release/` in that folder: an archive and an MCPB bundle for each, `server.json`
+ * and `SHA256SUMS`.
  */
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { emptyFolder, ROOT, run, runScript } from "../../tooling/shell.ts";
-import { packBundle } from "../../tooling/release/mcpb.ts";
+import { type ManifestOptions, packBundle } from "../../tooling/release/mcpb.ts";
 import { repositoryAt, serverJson } from "../../tooling/release/server_json.ts";
 import {
   archiveName,
@@ -20,7 +21,7 @@ import {
 
 async function packTarget(
   target: string,
-  { dist, release }: { dist: string; release: string },
+  { dist, release, ...options }: { dist: string; release: string } & ManifestOptions,
 ): Promise<void> {
   const staging = await Deno.makeTempDir();
   try {
@@ -30,7 +31,7 @@ async function packTarget(
     await Deno.copyFile(join(ROOT, "LICENSE"), join(staging, "LICENSE"));
     const archiver = isWindows(target) ? ["zip", "-q"] : ["tar", "-czf"];
     await run([...archiver, join(release, archiveName(target)), program, "LICENSE"], { cwd: staging });
-    await packBundle(staging, { target, output: join(release, `decisionscope-${target}.mcpb`) });
+    await packBundle(staging, { target, output: join(release, `decisionscope-${target}.mcpb`), ...options });
   } finally {
     await Deno.remove(staging, { recursive: true });
   }
@@ -44,6 +45,7 @@ await runScript(async () => {
   const { values } = parseArgs({
     options: {
       repository: { type: "string" },
+      "privacy-policy": { type: "string" },
       target: { type: "string", multiple: true },
       dist: { type: "string" },
     },
@@ -56,8 +58,15 @@ await runScript(async () => {
     throw new Error(`${builtName(missing)} is not in ${dist}. Run deno task compile --target ${missing}`);
   }
 
+  const privacyPolicy = values["privacy-policy"];
+  if (!privacyPolicy) {
+    console.error(
+      "Warning: with no --privacy-policy, the bundles lack the privacy_policies that MCPB asks for",
+    );
+  }
+
   const release = await emptyFolder(join(dist, "release"));
-  for (const target of targets) await packTarget(target, { dist, release });
+  for (const target of targets) await packTarget(target, { dist, release, privacyPolicy });
   const packed = [...Deno.readDirSync(release)].map(({ name }) => name).sort().map((name) =>
     checksumOf(release, name)
   );

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { MCPB } from "../../tooling/release/mcpb.ts";
+import { HOSTED_URL } from "../../lib/client/address.ts";
+import { MCPB, MCPB_PACKAGE } from "../../tooling/release/mcpb.ts";
 import { builtName } from "../../tooling/release/targets.ts";
 import { ROOT, run } from "../../tooling/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
@@ -10,6 +11,18 @@ import { EXECUTABLE } from "./built.ts";
 
 const HERE = Deno.build.target;
 const WINDOWS = "x86_64-pc-windows-msvc";
+const POLICY = "https://record.example/privacy";
+
+/** What the MCPB library, which hosts use, makes of a bundle and the settings that its user saved. */
+async function askLibrary(prefix, options) {
+  const script = `
+    import { getMcpConfigForManifest, hasRequiredConfigMissing } from "@anthropic-ai/mcpb";
+    const options = { systemDirs: {}, pathSeparator: "/", ...JSON.parse(process.argv[1]) };
+    const config = await getMcpConfigForManifest(options);
+    console.log(JSON.stringify({ isMissing: hasRequiredConfigMissing(options), config }));`;
+  const node = ["node", "--input-type=module", "--eval", script, JSON.stringify(options)];
+  return JSON.parse(await run(node, { cwd: prefix }));
+}
 
 Deno.test("a release's files", async (t) => {
   using dist = scratch();
@@ -23,6 +36,8 @@ Deno.test("a release's files", async (t) => {
       dist.path,
       "--repository",
       "https://github.com/OWNER/NAME",
+      "--privacy-policy",
+      POLICY,
       "--target",
       HERE,
       "--target",
@@ -62,19 +77,41 @@ Deno.test("a release's files", async (t) => {
     assert.match(await run([join(dist.path, ".local/bin/decisionscope"), "--demo", "whoami"]), /org_demo/);
   });
 
-  await t.step("the MCPB bundle unpacks, validates, and starts as its manifest says", async () => {
-    const unpacked = join(dist.path, "unpacked");
-    await run([...MCPB, "unpack", join(release, `decisionscope-${HERE}.mcpb`), unpacked]);
+  // Claude Desktop's folder for extensions has spaces in its path.
+  const unpacked = join(dist.path, "Claude Extensions");
+  await run([...MCPB, "unpack", join(release, `decisionscope-${HERE}.mcpb`), unpacked]);
+  await run(["npm", "install", "--prefix", dist.path, "--ignore-scripts", MCPB_PACKAGE]);
+  const manifest = JSON.parse(await Deno.readTextFile(join(unpacked, "manifest.json")));
+  const configure = (userConfig) => askLibrary(dist.path, { manifest, extensionPath: unpacked, userConfig });
+  using server = sdkServer();
+  async function askThroughBundle(url) {
+    const { command, args, env } = (await configure({ token: server.token, url })).config;
+    // Checked before it starts, so that a mistake here cannot reach the hosted service.
+    assert.deepEqual(env, { ...server.env, RITHMO_MCP_URL: url });
+    await using mcp = await officialClient([command, ...args], { ...env, PATH: "" });
+    return await mcp.call("query_decision", { question: "q" });
+  }
+
+  await t.step("the MCPB bundle validates, and starts as its manifest says", async () => {
     await run([...MCPB, "validate", join(unpacked, "manifest.json")]);
-    using server = sdkServer();
-    const filledIn = (await Deno.readTextFile(join(unpacked, "manifest.json")))
-      .replace("${__dirname}", unpacked).replace("${user_config.token}", server.token).replace(
-        "${user_config.url}",
-        server.url,
-      );
-    const { command, args, env } = JSON.parse(filledIn).server.mcp_config;
-    assert.deepEqual(env, server.env);
-    await using mcp = await officialClient([command, ...args], env);
-    assert.equal((await mcp.call("query_decision", { question: "q" })).structuredContent.answer, "Yes: q");
+    assert.deepEqual(manifest.privacy_policies, [POLICY]);
+    assert.equal((await askThroughBundle(server.url)).structuredContent.answer, "Yes: q");
+  });
+
+  await t.step("the bundle needs a token, and nothing else", async () => {
+    assert.deepEqual(await configure({}), { isMissing: true });
+    const { isMissing, config } = await configure({ token: server.token });
+    assert.deepEqual([isMissing, config?.env], [false, { ...server.env, RITHMO_MCP_URL: HOSTED_URL }]);
+  });
+
+  await t.step("an emptied address is an error, not the hosted service", async () => {
+    const { isError, content } = await askThroughBundle("");
+    assert.equal(isError, true);
+    assert.match(content[0].text, /RITHMO_MCP_URL is blank/);
+  });
+
+  await t.step("the bundle starts although it was unpacked without the run bit", async () => {
+    await Deno.chmod(join(unpacked, manifest.server.entry_point), 0o600);
+    assert.equal((await askThroughBundle(server.url)).structuredContent.answer, "Yes: q");
   });
 });

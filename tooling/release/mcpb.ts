@@ -8,23 +8,36 @@ import entry from "../../server.json" with { type: "json" };
 import { run } from "../shell.ts";
 import { installedName, isWindows } from "./targets.ts";
 
-export const MCPB = ["npx", "--yes", "@anthropic-ai/mcpb@2.1.2"];
+export const MCPB_PACKAGE = "@anthropic-ai/mcpb@2.1.2";
+export const MCPB = ["npx", "--yes", MCPB_PACKAGE];
 
-export function manifestFor(target: string): object {
+export interface ManifestOptions {
+  /** The address of the hosted service's privacy policy. */
+  privacyPolicy?: string;
+}
+
+function startCommand(target: string): { command: string; args: string[] } {
+  const path = `\${__dirname}/${installedName(target)}`;
+  if (isWindows(target)) return { command: path, args: ["mcp"] };
+  // Claude Desktop may unpack files without their modes, at every install and update.
+  const script = '[ -x "$0" ] || command -p chmod u+x "$0"; exec "$0" mcp';
+  return { command: "/bin/sh", args: ["-c", script, path] };
+}
+
+export function manifestFor(target: string, { privacyPolicy }: ManifestOptions = {}): object {
   const [token, url] = entry.packages[0].environmentVariables;
-  const program = installedName(target);
   return {
     manifest_version: "0.3",
     ...PRODUCT,
     description: entry.description,
     author: { name: "The decisionscope authors" },
     license: config.license,
+    ...(privacyPolicy ? { privacy_policies: [privacyPolicy] } : {}),
     server: {
       type: "binary",
-      entry_point: program,
+      entry_point: installedName(target),
       mcp_config: {
-        command: `\${__dirname}/${program}`,
-        args: ["mcp"],
+        ...startCommand(target),
         env: { [TOKEN_VARIABLE]: "${user_config.token}", [URL_VARIABLE]: "${user_config.url}" },
       },
     },
@@ -37,13 +50,13 @@ export function manifestFor(target: string): object {
         sensitive: true,
         required: true,
       },
-      // A host passes on a setting that was left empty, and a blank address is an error.
+      // Not required: a host starts no server until each required setting is saved, whatever its default.
+      // A host passes on a field that was emptied, and the program refuses that blank address.
       url: {
         type: "string",
         title: "Address",
         description: url.description,
         default: url.default,
-        required: true,
       },
     },
     compatibility: {
@@ -55,10 +68,10 @@ export function manifestFor(target: string): object {
 /** Adds the manifest to a folder that holds the executable, validates it, and packs the folder. */
 export async function packBundle(
   folder: string,
-  { target, output }: { target: string; output: string },
+  { target, output, ...options }: { target: string; output: string } & ManifestOptions,
 ): Promise<void> {
   const manifest = join(folder, "manifest.json");
-  await Deno.writeTextFile(manifest, JSON.stringify(manifestFor(target), null, 2));
+  await Deno.writeTextFile(manifest, JSON.stringify(manifestFor(target, options), null, 2));
   await run([...MCPB, "validate", manifest]);
   await run([...MCPB, "pack", folder, output]);
 }
