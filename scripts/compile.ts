@@ -1,14 +1,16 @@
 /** `deno task compile [--target T | --all] [--deno PATH]`: bundles the program, then compiles the bundle. */
 import { join } from "node:path";
-import { bundle, plan } from "../tooling/build.ts";
-import { ROOT, run, runScript } from "../tooling/shell.ts";
+import { bundle, compile, compilerAt, plan } from "../tooling/build.ts";
+import { ROOT, runScript } from "../tooling/shell.ts";
 
 await runScript(async () => {
-  const steps = plan(Deno.args);
-  const folder = join(ROOT, "dist", "bundle");
-  await bundle(folder);
-  for (const { output, command } of steps) {
-    await run(command, { cwd: folder });
-    console.log(output);
+  const { deno, builds } = plan(Deno.args);
+  const compiler = await compilerAt(deno);
+  await bundle(join(ROOT, "dist", "bundle"));
+  const folder = join(ROOT, "dist", compiler.isStandIn ? "stand_in_bundle" : "bundle");
+  if (compiler.isStandIn) await bundle(folder, compiler);
+  for (const build of builds) {
+    await compile(folder, { ...compiler, ...build });
+    console.log(build.output);
   }
 });

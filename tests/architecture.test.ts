@@ -3,80 +3,93 @@ import { globSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ROOT } from "../tooling/shell.ts";
 
-/** Each part, and all that it may import from besides itself. */
-const MAY_IMPORT = {
-  support: ["zod"],
-  record: ["support", "zod"],
-  client: ["record", "support", "zod", "eventsource-parser", "node"],
-  testing: ["client", "record", "support"],
-  pins: ["client", "record", "support"],
-  feed: ["client", "record", "support"],
-  mcp: ["client", "record", "support", "@modelcontextprotocol"],
-  cli: ["mcp", "testing", "pins", "feed", "client", "record", "support", "node", "deno.json"],
-  executable: ["cli", "client", "record", "support"],
-};
+/** A part may import from its own row and from the rows below. Parts in one row do not import each other. */
+const LAYERS = [
+  ["executable"],
+  ["cli"],
+  ["mcp"],
+  ["pins", "feed"],
+  ["testing"],
+  ["client"],
+  ["client/http"],
+  ["record"],
+  ["support"],
+];
 
 const slashed = (path) => path.replaceAll("\\", "/");
-const partOf = (name) => name.replace(/^lib\/|\.ts$/g, "").split(/[/:]/)[0];
+const partOf = (path) => path.match(/^lib\/(client\/http|\w+)\//)?.[1];
+const rowOf = (path) => LAYERS.findIndex((row) => row.includes(partOf(path)));
 
 const modules = new Map(
-  globSync("lib/**/*.ts", { cwd: ROOT }).map(slashed).map((path) => {
-    const code = Deno.readTextFileSync(join(ROOT, path)).replace(/\/\*[^]*?\*\/|^\s*\/\/.*/gm, "");
+  globSync(["lib/**/*.ts", "*.ts", "tests/**/*.ts"], { cwd: ROOT }).map(slashed).map((path) => {
+    const code = Deno.readTextFileSync(join(ROOT, path)).replace(/^\s*\/\*[^]*?\*\/|^\s*\/\/.*/gm, "");
     const imports = [...code.matchAll(/^(?:import|export) (type )?[^;]*?from "(.+?)"|import\("(.+?)"\)/gm)]
       .map(([, type, eager, lazy]) => ({
         name: (eager ?? lazy).replace(
           /^\..*/,
           (name) => slashed(relative(ROOT, join(ROOT, dirname(path), name))),
         ),
-        loadsAtOnce: Boolean(eager && !type),
+        isEager: Boolean(eager && !type),
       }));
     return [path, { code, imports }];
   }),
 );
+const lib = [...modules].filter(([path]) => path.startsWith("lib/"));
 
-/** All that loads before a line of `entry` runs. */
-function loadedWith(entry) {
-  const loaded = new Set([entry]);
-  for (const name of loaded) {
-    for (const next of modules.get(name)?.imports ?? []) if (next.loadsAtOnce) loaded.add(next.name);
-  }
-  return [...loaded];
+/** Everything that `entry` imports, directly or not. */
+function reachableFrom(entry, follows = (_import) => true) {
+  const namesIn = (path) => modules.get(path)?.imports.filter(follows).map(({ name }) => name) ?? [];
+  const reached = new Set(namesIn(entry));
+  for (const path of reached) for (const name of namesIn(path)) reached.add(name);
+  return [...reached];
 }
+const loadedWith = (entry) => reachableFrom(entry, ({ isEager }) => isEager);
 
-Deno.test("imports point one way", () => {
-  assert.deepEqual(new Set([...modules.keys()].map(partOf)), new Set(Object.keys(MAY_IMPORT)));
-  for (const [path, { imports }] of modules) {
-    const allowed = [partOf(path), ...MAY_IMPORT[partOf(path)]];
-    for (const { name } of imports) assert.ok(allowed.includes(partOf(name)), `${path} imports ${name}`);
+Deno.test("imports point down the layers", () => {
+  assert.deepEqual(new Set(lib.map(([path]) => partOf(path))), new Set(LAYERS.flat()));
+  for (const [path, { imports }] of lib) {
+    for (const { name } of imports.filter(({ name }) => partOf(name))) {
+      assert.ok(partOf(name) === partOf(path) || rowOf(name) > rowOf(path), `${path} imports ${name}`);
+    }
   }
 });
 
-Deno.test("outside the command line and the executable, one file knows the runtime", () => {
-  const knowing = [...modules].filter(([path, { code }]) =>
-    !/^lib\/(cli|executable)\//.test(path) && /\b(Deno|process)\??\./.test(code)
-  );
-  assert.deepEqual(
-    knowing.map(([path]) => path),
-    ["lib/client/environment.ts", "lib/client/http/pool.ts"].filter((path) =>
-      /\b(Deno|process)\??\./.test(modules.get(path).code)
-    ),
-  );
+Deno.test("there is no import cycle, not even through a type or a dynamic import", () => {
+  assert.ok(reachableFrom("cli.ts").includes("lib/mcp/transport.ts"));
+  assert.deepEqual(lib.map(([path]) => path).filter((path) => reachableFrom(path).includes(path)), []);
 });
 
-Deno.test("the launcher and the command line start with no third-party code, and with no command's", () => {
+Deno.test("lib/cli has ten loose files at most, and tests import nothing from scripts/", () => {
+  assert.ok(lib.filter(([path]) => dirname(path) === "lib/cli").length <= 10);
+  const imported = [...modules.values()].flatMap(({ imports }) => imports.map(({ name }) => name));
+  assert.deepEqual(imported.filter((name) => name.startsWith("scripts/")), []);
+});
+
+Deno.test("in the library, only the environment and the connection pools know the runtime", () => {
+  const knowing = lib.filter(([path, { code }]) =>
+    !/^lib\/(cli|executable)\//.test(path) && /\b(Deno|process)\??\.|"node:/.test(code)
+  );
+  assert.deepEqual(knowing.map(([path]) => path).sort(), [
+    "lib/client/environment.ts",
+    "lib/client/http/loopback_pool.ts",
+    "lib/client/http/pool.ts",
+  ]);
+});
+
+Deno.test("no third-party code loads before the permissions are narrowed", () => {
   for (const entry of ["lib/executable/launcher.ts"]) {
-    assert.ok(loadedWith(entry).includes("lib/client/address.ts"));
+    assert.ok(loadedWith(entry).length > 0);
+    assert.deepEqual(loadedWith(entry).filter((name) => !/^(lib\/|node:)/.test(name)), []);
+  }
+});
+
+Deno.test("a command loads only when it is needed, and the SDK only when mcp runs", () => {
+  assert.deepEqual(loadedWith("lib/cli/main.ts").filter((name) => name.startsWith("lib/cli/commands/")), []);
+  for (const [path] of lib.filter(([path]) => path.startsWith("lib/cli/"))) {
     assert.deepEqual(
-      loadedWith(entry).filter((name) => !/^(lib\/(?!cli\/commands|mcp|testing)|deno\.json)/.test(name)),
+      loadedWith(path).filter((name) => /^@modelcontextprotocol|^string-width/.test(name)),
       [],
+      path,
     );
   }
-});
-
-Deno.test("only the mcp command loads the SDK", () => {
-  const commands = [...modules.keys()].filter((path) => path.startsWith("lib/cli/commands/"));
-  const withSdk = commands.filter((path) =>
-    loadedWith(path).some((name) => name.startsWith("@modelcontextprotocol"))
-  );
-  assert.deepEqual(withSdk, ["lib/cli/commands/mcp.ts"]);
 });

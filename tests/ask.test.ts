@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
-import { widthOf } from "../lib/cli/render/wrap.ts";
+import widthOf from "string-width";
 import { unavailable } from "../lib/testing/ledger.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { exits, fails } from "./support/process.ts";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { COMMANDS, GLOBAL_FLAGS } from "../lib/cli/command_table.ts";
+import { flagsOf, globalFlags } from "../lib/cli/command.ts";
+import { allCommands } from "../lib/cli/command_table.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { exits, fails } from "./support/process.ts";
@@ -48,7 +49,7 @@ Deno.test("a usage error names the argument at fault, before the token is looked
     [["drain", "--status", "dropped,"], /got ""/],
     [["drain", "--resume", "--since", "0_"], /--since and --resume/],
     [["watch", "--interval", "0.05"], /0.1 to 3600/],
-    [["completions", "tcsh"], /bash, zsh, fish/],
+    [["completions", "tcsh"], /bash, zsh, fish.*\nName the shell/],
     [["\x1b[2J"], /\\u001b/],
   ];
   for (const [args, says] of mistakes) {
@@ -78,14 +79,14 @@ Deno.test("flags work in any place and form, and text stays text", async () => {
 
 Deno.test("each command's help is enough on its own, and fits the terminal", async () => {
   const overview = exits(await runInProcess(["--help"], noToken), 0).stdout;
-  for (const [name, { flags }] of Object.entries(COMMANDS)) {
+  for (const [name, { flags }] of Object.entries(await allCommands())) {
     assert.match(overview, new RegExp(`^  ${name} `, "m"));
     const { stdout } = exits(
       await runInProcess(["-h", name], { ...noToken, terminals: ["stdout"], columns: 60 }),
       0,
     );
     const parts = [
-      ...Object.keys({ ...flags, ...GLOBAL_FLAGS }).map((flag) => `--${flag}`),
+      ...Object.keys({ ...flagsOf(flags), ...flagsOf(globalFlags) }).map((flag) => `--${flag}`),
       "Examples:",
       "RITHMO_MCP_TOKEN",
       "Exit codes:",
@@ -102,7 +103,7 @@ Deno.test("a command that needs stdin and finds a terminal shows how to redirect
   for (
     const args of [["verify"], ["pin", "--refresh"], ["drain", "--resume"], ["watch", "--resume"], ["mcp"]]
   ) {
-    fails(await runInProcess(args, scene), 2, new RegExp(`decisionscope ${args.join(" ")} < `));
+    fails(await runInProcess(args, scene), 2, /stdin, which is a terminal\n.*(< |decisions.lock)/);
   }
   fails(await runInProcess([], scene), 2, /Commands:/);
 });

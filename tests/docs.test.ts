@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync, globSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { COMMANDS, GLOBAL_FLAGS } from "../lib/cli/command_table.ts";
+import { flagsOf, globalFlags } from "../lib/cli/command.ts";
+import watch from "../lib/cli/commands/watch.ts";
+import { COMMANDS } from "../lib/cli/command_table.ts";
 import { pictures } from "../tooling/pictures.ts";
 import { ROOT } from "../tooling/shell.ts";
 import { page } from "./support/docs.ts";
@@ -29,10 +31,10 @@ Deno.test("every link leads somewhere, and every JSON block parses", () => {
 Deno.test("the manual has every command and error code, and the defaults that the code has", () => {
   const manual = page("docs/commands.md");
   for (const name of Object.keys(COMMANDS)) assert.ok(manual.includes(`| \`${name}`), name);
-  for (const [name, { default: value = "" }] of Object.entries(GLOBAL_FLAGS)) {
-    assert.match(manual, new RegExp(`--${name}[^|]*\\| ${value} +\\|`));
+  for (const [name, { default: value }] of Object.entries(flagsOf(globalFlags))) {
+    assert.match(manual, new RegExp(`--${name}[^|]*\\| ${value || ""} +\\|`));
   }
-  assert.ok(page("docs/feed.md").includes(`default ${COMMANDS.watch.flags.interval.default}`));
+  assert.ok(page("docs/feed.md").includes(`default ${flagsOf(watch.flags).interval.default}`));
   const codes = page("lib/support/errors.ts").match(/(?<=^ {2}\| ")\w+/gm);
   for (const code of codes) assert.ok(page("docs/library.md").includes(`\`${code}\``), code);
 });

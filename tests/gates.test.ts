@@ -104,7 +104,9 @@ Deno.test("--refresh renews what it can, and keeps every other line", async () =
   );
   assert.equal(
     stdout,
-    `# gate\n\n${toLines([{ ...pinOf("reversed"), answer: "Do not ship." }])}${kept}${fileOf("down")}`,
+    `\ufeff# gate\r\n\r\n${toLines([{ ...pinOf("reversed"), answer: "Do not ship." }])}${kept}${
+      fileOf("down")
+    }`,
   );
   assert.match(stderr, /renewed[^]*Ship it in May[^]*Do not ship[^]*1 on hold, 1 not checked/);
   assert.equal(exits(await cli(["pin", "--refresh"], fileOf("down")), 1).stdout, fileOf("down"));
@@ -130,11 +132,11 @@ Deno.test("a file that is not plainly pins is refused with the line and the caus
     [good + good.slice(0, 30), /Line 2.*Expected a pin/],
     [`${good}[]`, /Line 2.*a list/],
     [altered({ pin: 2, more: 1 }), /Line 2.*format 2[^]*Upgrade/],
-    [altered({ pin: "1" }), /"pin" must be/],
-    [altered({ note: "" }), /unknown key "note"/],
-    [altered({ conditions: undefined }), /lacks the key "conditions"/],
+    [altered({ pin: "1" }), /"pin" must be the number 1/],
+    [altered({ note: "" }), /Unknown key "note"/],
+    [altered({ conditions: undefined }), /"conditions" must be text or null, got nothing/],
     [altered({ conditions: 0 }), /"conditions" must be/],
-    [altered({ answer: " " }), /"answer" must be/],
+    [altered({ answer: " " }), /"answer" is empty/],
     [altered({ query: { question: "same", onwer: "x" } }), /Line 2.*"onwer"/],
     [altered({ query: {} }), /Line 2.*question/],
     [utf16, /Line 1.*UTF-16/],
@@ -224,6 +226,21 @@ Deno.test("the library never passes on nothing, and throws a hold rather than pi
   await failure(pin(client, "same", { owner: "Amara" }), "invalid_argument", /"owner"/);
   await failure(verify(client, []), "invalid_argument", /no pin/);
   await failure(verify(client, fileOf("same")), "invalid_argument", /parsePins/);
-  await failure(verify(client, [{ query: { question: "same" } }]), "invalid_argument", /lacks/);
+  await failure(verify(client, [{ query: { question: "same" } }]), "invalid_argument", /"pin" must be/);
   await failure(verify(client, [pinOf("same")], { signal: AbortSignal.abort() }), "aborted");
+});
+
+Deno.test("letter case and outer spaces count as a change, in the answer and in the conditions", async () => {
+  for (const alter of [(text) => text.toUpperCase(), (text) => `${text} `, (text) => ` ${text}`]) {
+    const pinned = { ...pinOf("conditional"), conditions: RESULTS.conditional.conditions };
+    const pins = [pinned, { ...pinned, answer: alter(pinned.answer) }, {
+      ...pinned,
+      conditions: alter(pinned.conditions),
+    }];
+    assert.deepEqual((await verify(endpoint().client, pins)).map(({ state }) => state), [
+      "stands",
+      "changed",
+      "changed",
+    ]);
+  }
 });

@@ -4,7 +4,8 @@ import { bundle, bundleCommand } from "../tooling/build.ts";
 import { launcherCases } from "./support/launcher_cases.ts";
 import { run, scratch } from "./support/process.ts";
 
-Deno.test("the launcher, with the bundle", (t) => launcherCases(t, bundleCommand));
+Deno.test("the launcher, with the bundle", (t) =>
+  launcherCases(t, (folder, worker) => bundle(folder, { worker }).then(() => bundleCommand(folder))));
 
 Deno.test("the launcher gives up its own permissions", async () => {
   using folder = scratch();

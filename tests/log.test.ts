@@ -97,14 +97,14 @@ Deno.test("it never guesses where to start, and a refusal writes nothing", async
     [start.slice(0, 20), /no checkpoint/],
     [`${start}=======\n`, /Line 2.*merge-conflict/],
     [toLines([checkpoint("0_"), checkpoint("1_", { log: 2 })]), /Line 2.*"log"[^]*later format/],
-    [`${start}{"cursor":""}`, /Line 2.*checkpoint needs/],
+    [`${start}{"cursor":""}`, /Line 2.*cursor is empty/],
     [Uint8Array.of(0xff, 0xfe, ...utf16), /Line 1.*UTF-16/],
     [Uint8Array.of(...encode(start), ...utf16), /Line 2.*UTF-16/],
     [start + "x".repeat(33 << 20), /Line 2.*32 MiB/],
     [start + toLines([{ change: changeOf(0) }]).repeat(10_001), /10,000 changes after its last checkpoint/],
     [
       toLines([checkpoint("0_", { status: ["dropped"] })]),
-      /kept with --status dropped, and this run has no --status/,
+      /kept with --status dropped, but this run has no --status/,
     ],
   ];
   const record = feedOf(changesUpTo(3));
@@ -180,9 +180,9 @@ Deno.test("a terminal gets rows and the cursor, unless it asks for JSON", async 
   };
   assert.equal(
     (await drain(["--since", "0_"], scene)).stdout,
-    "2026-07-02 13:46Z  open         a\\u001b[2J b (Amara)\nGo on with --since 1_\n",
+    "2026-07-02 13:46Z  open         a\\u001b[2J b (Amara)\nContinue with --since 1_\n",
   );
-  assert.equal((await drain(["--since", "1_"], scene)).stdout, "Go on with --since 1_\n");
+  assert.equal((await drain(["--since", "1_"], scene)).stdout, "Continue with --since 1_\n");
   assert.equal((await drain(["--json"], scene)).stdout, toLines([checkpoint("1_")]));
 });
 

@@ -11,6 +11,12 @@ import { listen, sdkServer, serveRecord } from "./support/servers.ts";
 
 const request = (id, method, params = undefined) => ({ jsonrpc: "2.0", id, method, params });
 const call = (id, name, args) => request(id, "tools/call", { name, arguments: args });
+const initialize = (id, protocolVersion) =>
+  request(id, "initialize", {
+    protocolVersion,
+    capabilities: {},
+    clientInfo: { name: "test", version: "1" },
+  });
 const cancel = (requestId) => ({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });
 const inVersion = (version) => ({
   _meta: {
@@ -76,7 +82,7 @@ Deno.test("every shape passes the official client's schema check, and a hold add
 Deno.test("each older version is spoken as it is asked for", async () => {
   const versions = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
   const replies = await repliesTo(
-    [...versions, "1999"].map((protocolVersion, id) => request(id, "initialize", { protocolVersion })),
+    [...versions, "1999"].map((protocolVersion, id) => initialize(id, protocolVersion)),
   );
   assert.deepEqual(replies.map(({ result }) => result.protocolVersion), [...versions, "2025-11-25"]);
   assert.match(
@@ -85,7 +91,7 @@ Deno.test("each older version is spoken as it is asked for", async () => {
   );
   assert.doesNotMatch(replies[0].result.instructions, /DEMO/);
   assert.match(
-    (await repliesTo([request(1, "initialize")], { args: ["mcp", "--demo"] }))[0].result.instructions,
+    (await repliesTo([initialize(1, "2025-11-25")], { args: ["mcp", "--demo"] }))[0].result.instructions,
     /DEMO/,
   );
 });
@@ -127,7 +133,7 @@ Deno.test("arguments work as hosts send them", async () => {
     call(2, "list_decision_changes", { since: null, limit: "25" }),
     call(3, "list_decision_changes", null),
     call(5, "list_decision_changes", { since: "now" }),
-    call(4, "whoami", "anything"),
+    call(4, "whoami", { random_string: "x" }),
   ], { record });
   assert.deepEqual(record.seen.map(({ params }) => params.arguments), [
     { question: "25" },
@@ -140,10 +146,9 @@ Deno.test("arguments work as hosts send them", async () => {
 
 Deno.test("a bad argument or setting is an error result that says what to send", async () => {
   const mistakes = [
-    ["list_decision_changes", { cursor: "0_" }, /"cursor"[^]*since:/],
+    ["list_decision_changes", { cursor: "0_" }, /"cursor"[^]*since, /],
     ["list_decision_changes", { since: " " }, /since is empty[^]*0_/],
     ["list_decision_changes", { limit: "many" }, /1 to 200, got "many"/],
-    ["list_decision_changes", [], /must be an object/],
     ["query_decision", {}, /question/],
     ["whoami", {}, /RITHMO_MCP_TOKEN/],
   ];
@@ -165,7 +170,12 @@ Deno.test("a bad line gets an error, and the server goes on", async () => {
     "x".repeat(33 << 20),
   ];
   const input = `\ufeff${lines.join("\r\n")}\n${
-    toLines([request(6, "resources/list"), call(7, "delete", {}), request(8, "ping")]).trim()
+    toLines([
+      request(6, "resources/list"),
+      call(7, "delete", {}),
+      request(8, "ping"),
+      call(9, "list_decision_changes", "0_"),
+    ]).trim()
   }`;
   const outcomes = (await repliesTo(input)).map(({ id, error }) => `${id} ${error?.code ?? "ok"}`).sort();
   assert.deepEqual(outcomes, [
@@ -173,6 +183,7 @@ Deno.test("a bad line gets an error, and the server goes on", async () => {
     "6 -32601",
     "7 -32602",
     "8 ok",
+    "9 -32602",
     "null -32600",
     "null -32600",
     "null -32700",
@@ -291,4 +302,16 @@ Deno.test("it stops reading while the host does not read", async () => {
   child.kill();
   await child.output();
   assert.ok(sent < 100, `it read ${sent * 100} requests`);
+});
+
+Deno.test("a reply has no raw control character, and parses back to the record's text", async () => {
+  const text = "a\x9b31m\u202eb\u2028c\x7f";
+  const record = scripted((request) => answer(request, { ...found, answer: text }));
+  const { stdout } = await runInProcess(["mcp"], {
+    record,
+    stdin: toLines([call(1, "query_decision", { question: "q" })]),
+  });
+  const { content, structuredContent } = JSON.parse(stdout).result;
+  for (const json of [stdout, content[0].text]) assert.match(json, /^[ -~\n]+$/);
+  assert.deepEqual([structuredContent.answer, JSON.parse(content[0].text).answer], [text, text]);
 });

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import config from "../deno.json" with { type: "json" };
 import { HOSTED_URL } from "../lib/record/access.ts";
-import { plan } from "../tooling/build.ts";
+import { scratch } from "./support/process.ts";
+import { compile, compilerAt, plan } from "../tooling/build.ts";
 import { manifestFor } from "../tooling/release/mcpb.ts";
 import { notesFor } from "../tooling/release/notes.ts";
 import { checkAgainstSchema, repositoryAt, serverJson } from "../tooling/release/server_json.ts";
@@ -11,35 +12,26 @@ import { ROOT, run } from "../tooling/shell.ts";
 
 const read = (path) => Deno.readTextFileSync(join(ROOT, path));
 
-Deno.test("each target gets its exact command", () => {
-  const files = [
-    "decisionscope-x86_64-unknown-linux-gnu",
-    "decisionscope-aarch64-unknown-linux-gnu",
-    "decisionscope-x86_64-apple-darwin",
-    "decisionscope-aarch64-apple-darwin",
-    "decisionscope-x86_64-pc-windows-msvc.exe",
+Deno.test("the compile task builds for this machine, one target or all, each to its own file", () => {
+  const namesFor = (...args) => plan(args).builds.map(({ output }) => basename(output));
+  assert.match(namesFor().join(), /^decisionscope(\.exe)?$/);
+  assert.deepEqual(namesFor("--target", "aarch64-pc-windows-msvc"), [
     "decisionscope-aarch64-pc-windows-msvc.exe",
-  ];
-  const flags =
-    "--no-check --no-config --no-prompt --allow-net --allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL " +
-    "--unstable-worker-options --v8-flags=--min-semi-space-size=4,--max-semi-space-size=8";
-  assert.deepEqual(
-    plan(["--all", "--deno", "other-deno"]).map(({ command }) => command.join(" ")),
-    files.map((file) => {
-      const target = file.replace(/^decisionscope-|\.exe$/g, "");
-      return `other-deno compile ${flags} --target ${target} --include worker.js --output ${
-        join(ROOT, "dist", file)
-      } launcher.js`;
-    }),
-  );
-  const [{ command, output }] = plan([]);
-  assert.deepEqual([command[0], command.includes("--target"), basename(output, ".exe")], [
-    Deno.execPath(),
-    false,
-    "decisionscope",
   ]);
+  assert.equal(new Set(namesFor("--all")).size, TARGETS.length);
   assert.throws(() => plan(["--target", "linux"]), /Unknown target "linux"/);
   assert.throws(() => plan(["--all", "--target", TARGETS[0]]), /not both/);
+});
+
+Deno.test("this Deno accepts the compile flags", async () => {
+  // With no bundle to compile, it fails right after it has parsed its flags.
+  using folder = scratch();
+  const build = {
+    ...await compilerAt(Deno.execPath()),
+    target: TARGETS[0],
+    output: join(folder.path, "out"),
+  };
+  await assert.rejects(compile(folder.path, build), /--no-code-cache[^]*Module not found/);
 });
 
 Deno.test("Deno knows these targets and no others, and the release smoke-tests each", async () => {

@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { rpcError, rpcResult, toolError, toolResult } from "../lib/testing/replies.ts";
+import { runInProcess } from "../tooling/in_process.ts";
 import { takesAtLeast } from "./support/process.ts";
 import { found, identity, SEEDED, TOKEN } from "./support/samples.ts";
 import { answer, failure, never, scripted, status, streamed } from "./support/scripted.ts";
@@ -49,16 +50,28 @@ Deno.test("a reply split at any bytes reads the same", async () => {
   await fc.assert(property, SEEDED);
 });
 
-Deno.test("a result passes through verbatim, from structuredContent or from text", async () => {
-  const text = `{"z":1,"result":"contested","context":{"b":1,"7":12345678901234567890}}`;
+Deno.test("the library returns plain JSON values, and printed results keep large integers", async () => {
+  const text = `{"z":1,"result":"contested","context":{"b":"${TOKEN}","id":12345678901234567890}}`;
+  const expected = text.replace(TOKEN, "[redacted]");
   const results = [
     `{"structuredContent":${text}}`,
     JSON.stringify({ content: [{ type: "image" }, { type: "text", text }] }),
   ];
+  const stdin =
+    `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"query_decision","arguments":{"question":"q"}}}`;
   for (const result of results) {
+    const record = scripted(({ id }) => new Response(`{"id":${id},"result":${result}}`));
+    const value = await record.client.queryDecision("q");
+    assert.deepEqual(value, JSON.parse(expected));
+    value.context.id = 2 ** 60;
+    assert.equal(JSON.stringify(value.context.id), JSON.stringify(2 ** 60));
     assert.equal(
-      JSON.stringify(await ask(({ id }) => new Response(`{"id":${id},"result":${result}}`))),
-      text,
+      (await runInProcess(["query_decision", "q"], { record })).stdout.replace(/\s/g, ""),
+      expected,
+    );
+    assert.equal(
+      (await runInProcess(["mcp"], { record, stdin })).stdout.match(/12345678901234567890/g).length,
+      2,
     );
   }
 });

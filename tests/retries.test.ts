@@ -10,7 +10,7 @@ import { answer, failure, never, scripted, status, streamed } from "./support/sc
 const onceThenFound = (fault) =>
   scripted((request) => request.n === 1 ? fault(request) : answer(request, found), { retries: 1 });
 
-Deno.test("passing faults are retried", async () => {
+Deno.test("transient errors are retried", async () => {
   const faults = [
     ...[408, 429, 500, 503].map((code) => () => status(code)),
     () => Promise.reject(new TypeError("reset")),
@@ -24,7 +24,7 @@ Deno.test("passing faults are retried", async () => {
   );
 });
 
-Deno.test("final faults are not", async () => {
+Deno.test("other errors are not", async () => {
   const faults = [
     ...[401, 403, 404, 422].map((code) => () => status(code)),
     () => Promise.reject(new TypeError("invalid peer certificate")),
@@ -87,13 +87,10 @@ Deno.test("a Retry-After that does not fit the timeout fails at once, with the w
 });
 
 Deno.test("the timeout ends a stalled request or body, even where fetch ignores the signal", async () => {
-  // More rounds than there are timers of the first kind, so that both kinds are tried.
-  for (let round = 0; round < 3; round++) {
-    for (const stall of [never, () => streamed([": wait\n\n"], { staysOpen: true })]) {
-      const { client, seen } = scripted(stall, { timeoutMs: 20, retries: 2 });
-      await failure(client.whoami(), "timeout", /0\.02 s/);
-      assert.deepEqual([seen.length, seen[0].init.signal.aborted], [1, true]);
-    }
+  for (const stall of [never, () => streamed([": wait\n\n"], { staysOpen: true })]) {
+    const { client, seen } = scripted(stall, { timeoutMs: 20, retries: 2 });
+    await failure(client.whoami(), "timeout", /0\.02 s/);
+    assert.deepEqual([seen.length, seen[0].init.signal.aborted], [1, true]);
   }
 });
 

@@ -1,7 +1,9 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { widthOf, wrap } from "../lib/cli/render/wrap.ts";
-import { parseVerbatim } from "../lib/client/http/verbatim_json.ts";
+import { createLayout } from "../lib/cli/render/layout.ts";
+import widthOf from "string-width";
+import { wrap } from "../lib/cli/render/wrap.ts";
+import { parseJsonForPrinting } from "../lib/support/json.ts";
 import { escapeControls, safeJson } from "../lib/support/text.ts";
 import { SEEDED } from "./support/samples.ts";
 
@@ -26,31 +28,27 @@ Deno.test("escaping covers every control and direction character, and leaves oth
   assert.equal(escapeControls("a\x1b[2J\r\n\t日本語 👩‍👩‍👧"), "a\\u001b[2J\\u000d\n\t日本語 👩‍👩‍👧");
 });
 
-Deno.test("large integers and keys made of digits are written back as they came", () => {
-  const text =
-    `{"b":1,"10":{"2":[12345678901234567890,1e400],"1":"\\",\\"7\\":"},"2":-9007199254740993,"__proto__":0}`;
-  const value = parseVerbatim(text);
-  assert.equal(JSON.stringify(value), text);
-  assert.deepEqual(value, JSON.parse(text));
+Deno.test("large numbers are printed as they arrived", () => {
+  for (const number of ["12345678901234567890", "-9007199254740993", "1e400", "1.5E+30"]) {
+    for (const text of [`{"a":${number}}`, `[1,${number}]`, `[${number},"12345678901234567890"]`]) {
+      assert.equal(JSON.stringify(parseJsonForPrinting(text)), text);
+    }
+  }
+  assert.deepEqual(parseJsonForPrinting(`{"a": 9007199254740991, "b": 1e3}`), { a: 2 ** 53 - 1, b: 1000 });
 });
 
-Deno.test("verbatim parsing gives what JSON.parse gives, in the text's order", () => {
-  const keys = fc.oneof(fc.nat(30).map(String), fc.string({ maxLength: 3 }));
-  const entries = fc.uniqueArray(fc.tuple(keys, fc.jsonValue({ maxDepth: 2 })), { selector: ([key]) => key });
-  const property = fc.property(entries, (entries) => {
-    const text = `{${entries.map((entry) => entry.map((part) => JSON.stringify(part)).join(":")).join(",")}}`;
-    assert.deepEqual(parseVerbatim(text), JSON.parse(text));
-    assert.equal(JSON.stringify(parseVerbatim(text)), text);
-  });
-  fc.assert(property, SEEDED);
+Deno.test("on a terminal, a family emoji and a flag take two columns each", async () => {
+  const layout = await createLayout({ isTerminal: true, hasColour: false, columns: () => 20 });
+  for (const emoji of ["👩‍👩‍👧", "🇯🇵"]) {
+    assert.equal(layout.heading(`${emoji} `.repeat(8)), `${`${emoji} `.repeat(7).trim()}\n${emoji}\n`);
+  }
 });
 
 Deno.test("wrapping counts columns, keeps an address whole, and starts no line with a stop", () => {
-  assert.deepEqual(["abc", "日本語", "e\u0301", "🚀"].map(widthOf), [3, 6, 1, 2]);
   assert.deepEqual(wrap("see https://a.example/very/long now", 10), [
     "see",
     "https://a.example/very/long",
     "now",
   ]);
-  assert.deepEqual(wrap("出荷します。「新」です", 10), ["出荷しま", "す。「新」", "です"]);
+  assert.deepEqual(wrap("出荷します。「新」です", 10, widthOf), ["出荷しま", "す。「新」", "です"]);
 });

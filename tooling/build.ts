@@ -1,63 +1,101 @@
 /** How the program is bundled and compiled. */
 import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
+import config from "../deno.json" with { type: "json" };
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
-import { emptyFolder, ROOT, run } from "./shell.ts";
 import { builtName, checkTarget, TARGETS } from "./release/targets.ts";
+import { emptyFolder, ROOT, run } from "./shell.ts";
 
-/** What the launcher starts with. It narrows `net` to the endpoint before any other code runs. */
+/** What the launcher starts with. It narrows these for its worker before any other code runs. */
 const LAUNCHER_FLAGS = [
   "--no-config",
   "--no-prompt",
   "--allow-net",
   `--allow-env=${TOKEN_VARIABLE},${URL_VARIABLE}`,
+  "--allow-read",
   "--unstable-worker-options",
   // A smaller young heap would be collected several times during start-up; a larger one would only cost memory.
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=8",
 ];
 
+export interface Compiler {
+  deno: string;
+  /** Deno 1, which stands in where the current Deno cannot download its runtime. It needs shims. */
+  isStandIn: boolean;
+}
+
+export async function compilerAt(deno: string): Promise<Compiler> {
+  return { deno, isStandIn: (await run([deno, "--version"])).startsWith("deno 1.") };
+}
+
 /** Writes `launcher.js`, `worker.js` and its chunks to `folder`, which it empties first. */
-export async function bundle(folder: string): Promise<void> {
+export async function bundle(
+  folder: string,
+  { isStandIn = false, worker = "lib/executable/worker.ts" }: { isStandIn?: boolean; worker?: string } = {},
+): Promise<void> {
   await emptyFolder(folder);
+  const shims = isStandIn ? ["--import-map", await writeStandInImportMap(folder)] : [];
   const denoBundle = (...args: string[]) =>
-    run([Deno.execPath(), "bundle", "--minify", ...args], { cwd: ROOT });
-  await denoBundle("--code-splitting", "--outdir", folder, "lib/executable/worker.ts");
+    run([Deno.execPath(), "bundle", "--minify", ...shims, ...args], { cwd: ROOT });
+  await denoBundle("--code-splitting", "--outdir", folder, worker);
   // On its own, so that it shares no chunk with third-party code.
   await denoBundle("--output", join(folder, "launcher.js"), "lib/executable/launcher.ts");
 }
 
-/** The command that runs a bundle as the executable would. Only the launcher may read, to load the worker. */
-export function bundleCommand(folder: string): string[] {
-  return [Deno.execPath(), "run", ...LAUNCHER_FLAGS, `--allow-read=${folder}`, join(folder, "launcher.js")];
+async function writeStandInImportMap(folder: string): Promise<string> {
+  const urlOf = (path: string) => pathToFileURL(join(ROOT, path)).href;
+  const packages = Object.entries(config.imports)
+    .flatMap(([name, target]) => [[name, target], [`${name}/`, `${target.replace("npm:", "npm:/")}/`]]);
+  const imports = {
+    ...Object.fromEntries(packages),
+    "node:util": urlOf("tooling/stand_in/node_util.js"),
+    [urlOf("lib/client/http/loopback_pool.ts")]: urlOf("tooling/stand_in/loopback_pool.js"),
+  };
+  const path = join(folder, "import_map.json");
+  await Deno.writeTextFile(path, JSON.stringify({ imports }));
+  return path;
 }
 
-/** To be run in the bundle's folder. */
-export function compileCommand(
-  { deno, target, output }: { deno: string; target?: string; output: string },
-): string[] {
-  const forTarget = target ? ["--target", target] : [];
-  return [
+/** The command that runs a bundle as the executable would. */
+export function bundleCommand(folder: string): string[] {
+  return [Deno.execPath(), "run", ...LAUNCHER_FLAGS, join(folder, "launcher.js")];
+}
+
+/** Compiles the bundle in `folder`. */
+export async function compile(
+  folder: string,
+  { deno, isStandIn, target, output }: Compiler & { target?: string; output: string },
+): Promise<void> {
+  // The code cache is in the shared temporary folder, where another user could put code for the launcher to run.
+  const flags = [
+    ...LAUNCHER_FLAGS,
+    isStandIn ? "--unstable-fs" : "--no-code-cache",
+    ...target ? ["--target", target] : [],
+  ];
+  const command = [
     deno,
     "compile",
     "--no-check",
-    ...LAUNCHER_FLAGS,
-    ...forTarget,
+    ...flags,
     "--include",
     "worker.js",
     "--output",
     output,
     "launcher.js",
   ];
+  // A --require hook that is set now would be built into the executable.
+  await run(command, { cwd: folder, env: { NODE_OPTIONS: "" } });
 }
 
-/** The commands that the task's arguments call for. */
-export function plan(args: string[]): { output: string; command: string[] }[] {
+/** What the compile task's arguments ask for. */
+export function plan(args: string[]): { deno: string; builds: { target?: string; output: string }[] } {
   const options = { target: { type: "string" }, all: { type: "boolean" }, deno: { type: "string" } } as const;
   const { target, all, deno = Deno.execPath() } = parseArgs({ args, options }).values;
   if (all && target) throw new Error("Give --target or --all, not both");
-  const program = /[\\/]/.test(deno) ? resolve(Deno.env.get("INIT_CWD") ?? ".", deno) : deno;
-  return (all ? TARGETS : [target === undefined ? undefined : checkTarget(target)]).map((target) => {
-    const output = join(ROOT, "dist", builtName(target));
-    return { output, command: compileCommand({ deno: program, target, output }) };
-  });
+  const targets = all ? TARGETS : [target === undefined ? undefined : checkTarget(target)];
+  return {
+    deno: /[\\/]/.test(deno) ? resolve(Deno.env.get("INIT_CWD") ?? ".", deno) : deno,
+    builds: targets.map((target) => ({ target, output: join(ROOT, "dist", builtName(target)) })),
+  };
 }

@@ -1,5 +1,5 @@
 /** Draws steps of the demo as SVG. A test fails when the files are out of date. */
-import { widthOf } from "../lib/cli/render/wrap.ts";
+import widthOf from "string-width";
 import { story } from "./story.ts";
 
 const COLUMNS = 92;

@@ -1,28 +1,29 @@
 /** The process's three streams. Commands get them passed in, and touch no global. */
 import { sleep } from "../support/abort.ts";
-import { DecisionscopeError } from "../support/errors.ts";
-
-export interface Input {
-  isTerminal: boolean;
-  /** Fills the start of `buffer` and gives the number of bytes, or null at the end. */
-  read(buffer: Uint8Array): Promise<number | null>;
-}
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { type Line, type Reader, readLines } from "../support/lines.ts";
 
 export interface Output {
   isTerminal: boolean;
   hasColour: boolean;
   /** The terminal's width. Anything else has no limit. */
   columns(): number;
-  /** Waits until all of `text` is taken. Resolves to false if the reader has left, which is no failure. */
+  /** Writes all of `text`. Resolves to false if the reader has gone, which is not a failure. */
   write(text: string): Promise<boolean>;
   /** Defined if the stream is a file that already has content. */
   existingFile?(): Promise<{ isStdin: boolean } | undefined>;
 }
 
 export interface Io {
-  stdin: Input;
+  stdin: Reader & { isTerminal: boolean };
   stdout: Output;
   stderr: Output;
+}
+
+/** A command that waited for input from a terminal would seem to hang. */
+export function stdinLines({ stdin }: Io, hint: string): AsyncIterable<Line[]> {
+  if (stdin.isTerminal) throw invalidArgument("This reads from stdin, which is a terminal", hint);
+  return readLines(stdin);
 }
 
 const encoder = new TextEncoder();
@@ -53,7 +54,7 @@ async function existingStdoutFile(): Promise<{ isStdin: boolean } | undefined> {
   return { isStdin: output.ino > 0 && input?.ino === output.ino && input.dev === output.dev };
 }
 
-function outputOf(stream: typeof Deno.stdout, name: string): Output {
+export function outputOf(stream: Pick<typeof Deno.stdout, "write" | "isTerminal">, name: string): Output {
   async function writeAll(bytes: Uint8Array): Promise<boolean> {
     try {
       while (bytes.length > 0) bytes = bytes.subarray(await whenReady(() => stream.write(bytes)));
@@ -66,7 +67,7 @@ function outputOf(stream: typeof Deno.stdout, name: string): Output {
     }
   }
   const isTerminal = stream.isTerminal();
-  // Writes queue up, so that two of them never mix their parts.
+  // Writes are queued, so that two of them never interleave.
   let lastWrite = Promise.resolve(true);
   return {
     isTerminal,

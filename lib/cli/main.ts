@@ -1,13 +1,14 @@
-/** Runs one command line to its exit code. Only the entry points end the process. */
-import { clientOf, openEndpoint } from "../client/client.ts";
-import type { Endpoint } from "../client/endpoint.ts";
-import type { ClientOptions } from "../client/settings.ts";
+/** Runs one command line, and returns its exit code. Only the entry points end the process. */
+import { type Client, clientOf } from "../client/client.ts";
+import { Endpoint } from "../client/endpoint.ts";
+import { type ClientOptions, resolveSettings } from "../client/settings.ts";
 import { asFailure, type ErrorCode } from "../support/errors.ts";
+import { parseJsonForPrinting } from "../support/json.ts";
 import { escapeControls } from "../support/text.ts";
-import { COMMANDS } from "./command_table.ts";
-import { EXIT } from "./invocation.ts";
-import type { Io } from "./io.ts";
-import { type Globals, parse } from "./parse.ts";
+import { parseCommandLine, type Parsed } from "./arguments.ts";
+import { EXIT } from "./command.ts";
+import { allCommands } from "./command_table.ts";
+import type { Io, Output } from "./io.ts";
 import { PRODUCT } from "./product.ts";
 
 const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
@@ -15,56 +16,57 @@ const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
   hold: EXIT.doNotProceed,
 };
 
-/** `baseOptions` stand in for the environment, for a caller that brings its own record. */
+/** `baseOptions` replace the environment variables, for a caller that brings its own record. */
 export async function main(argv: string[], io: Io, baseOptions: ClientOptions = {}): Promise<number> {
   try {
-    return await dispatch(argv, io, baseOptions);
+    const isBare = argv.length === 0;
+    if (isBare && io.stdin.isTerminal) return await printHelp(io.stderr).then(() => EXIT.usage);
+    const parsed = await parseCommandLine(isBare ? ["mcp"] : argv);
+    if (parsed.action === "run") return await runCommand(parsed, { io, isBare, baseOptions });
+    await (parsed.action === "help"
+      ? printHelp(io.stdout, parsed.name)
+      : io.stdout.write(`${PRODUCT.version}\n`));
+    return EXIT.ok;
   } catch (error) {
     const { code, message, hint } = asFailure(error);
     const report = escapeControls(`${code === "hold" ? "Hold" : "Error"}: ${message}\n${hint}\n`);
-    // If stderr is what failed, the exit code is all that is left to say so.
+    // If stderr is what failed, only the exit code can say so.
     await io.stderr.write(report).catch(() => {});
     return EXIT_BY_CODE[code] ?? EXIT.failed;
   }
 }
 
-async function dispatch(argv: string[], io: Io, baseOptions: ClientOptions): Promise<number> {
-  const isBare = argv.length === 0;
-  if (isBare && io.stdin.isTerminal) {
-    await io.stderr.write(await helpText(io.stderr.columns()));
-    return EXIT.usage;
-  }
-  const parsed = await parse(isBare ? ["mcp"] : argv);
-  if (parsed.action !== "run") {
-    const isHelp = parsed.action === "help";
-    await io.stdout.write(isHelp ? await helpText(io.stdout.columns(), parsed.name) : `${PRODUCT.version}\n`);
-    return EXIT.ok;
-  }
+async function runCommand(
+  { command, args, globals }: Extract<Parsed, { action: "run" }>,
+  { io, isBare, baseOptions }: { io: Io; isBare: boolean; baseOptions: ClientOptions },
+): Promise<number> {
+  const { token, url, fetch } = globals.demo
+    ? (await import("../testing/mod.ts")).createTestRecord()
+    : baseOptions;
+  const { retries, "allow-http": allowHttp } = globals;
+  const options = { token, url, fetch, retries, allowHttp, timeoutMs: Math.round(globals.timeout * 1000) };
 
-  const { name, args, globals } = parsed;
-  const isDemo = globals.demo === true;
-  const options = { ...(isDemo ? await startDemo(io) : baseOptions), ...optionsOf(globals) };
-  let opened: Endpoint | undefined;
-  const endpoint = () => opened ??= openEndpoint(options, PRODUCT);
-  const client = () => clientOf(endpoint());
-  const { run } = await COMMANDS[name].load();
+  let opened: { endpoint: Endpoint; client: Client; notice?: Promise<unknown> } | undefined;
+  function open() {
+    if (opened) return opened;
+    const endpoint = new Endpoint(resolveSettings(options), {
+      product: PRODUCT,
+      parse: parseJsonForPrinting,
+    });
+    const notice = globals.demo
+      ? io.stderr.write("Demo: these are sample decisions, not your record\n").catch(() => {})
+      : undefined;
+    return opened = { endpoint, client: clientOf(endpoint), notice };
+  }
+  const [endpoint, client] = [() => open().endpoint, () => open().client];
   try {
-    return await run({ name, args: args as never, io, isDemo, isBare, options, endpoint, client });
+    return await command.run(args, { io, globals, isBare, options, endpoint, client, allCommands });
   } finally {
-    await opened?.close();
+    await Promise.all([opened?.endpoint.close(), opened?.notice]);
   }
 }
 
-async function helpText(columns: number, name?: string): Promise<string> {
-  return (await import("./help.ts")).help({ name, columns });
-}
-
-async function startDemo(io: Io): Promise<ClientOptions> {
-  await io.stderr.write("Demo: these are sample decisions, not your record\n");
-  const { token, url, fetch } = (await import("../testing/mod.ts")).createTestRecord();
-  return { token, url, fetch };
-}
-
-function optionsOf({ timeout, retries, "allow-http": allowHttp }: Globals): ClientOptions {
-  return { timeoutMs: timeout && Math.round(timeout * 1000), retries, allowHttp };
+async function printHelp(output: Output, name?: string): Promise<void> {
+  const { help } = await import("./help.ts");
+  await output.write(help(await allCommands(), { name, columns: output.columns() }));
 }

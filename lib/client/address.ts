@@ -3,11 +3,11 @@ import { DecisionscopeError } from "../support/errors.ts";
 import { isLoopback } from "../support/url.ts";
 import { isPlaceholder, readVariable, unquote } from "./environment.ts";
 
-/** The endpoint's address. The hosted one stands in only for an unset variable, never for a bad value. */
+/** The endpoint's address. The hosted one is used only if the variable is unset, never for a bad value. */
 export function resolveAddress(options: { url?: string | URL; allowHttp?: boolean }): URL {
   const isOption = options.url !== undefined;
   const text = unquote(String(isOption ? options.url : readVariable(URL_VARIABLE) ?? HOSTED_URL));
-  // No message repeats the value: it may be a token in the wrong variable, or hold a password.
+  // No message repeats the value: it may be a token in the wrong variable, or contain a password.
   const refusal = (
     problem: string,
     hint = "Give the whole address, such as https://record.example/api/mcp",
@@ -19,19 +19,19 @@ export function resolveAddress(options: { url?: string | URL; allowHttp?: boolea
   if (!text) {
     throw refusal("is blank", "Set it to your record's address, or unset it to use the hosted service");
   }
-  if (isPlaceholder(text)) throw refusal("is a placeholder that nothing filled in");
+  if (isPlaceholder(text)) throw refusal("is a placeholder that was never replaced");
   if (!/^https?:\/\/\S+$/i.test(text) || !URL.canParse(text)) {
     throw refusal("is not an http or https address");
   }
   const url = new URL(text);
-  // A URL's host may hold characters, such as * and the comma, that mean more in a Deno permission.
+  // A URL's host may contain characters, such as * and the comma, that mean more in a Deno permission.
   if (!/^([\w.-]+|\[.+\])$/.test(url.hostname)) throw refusal("does not have a valid host name");
   if (url.username || url.password) {
-    throw refusal("has a user name or password in it", "Remove them: the token alone signs a request");
+    throw refusal("has a user name or password in it", "Remove them: the token is the only credential");
   }
   if (url.protocol === "http:" && !isLoopback(url) && options.allowHttp !== true) {
     throw refusal(
-      "is plain http, which would send the token in the clear",
+      "is plain http, which would send the token unencrypted",
       "Use https, or on a network that you trust pass --allow-http (allowHttp in the library)",
     );
   }

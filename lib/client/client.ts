@@ -1,12 +1,11 @@
+import { z } from "zod";
+import { assertQueryResult, assertResult, identitySchema, pageSchema } from "../record/results.ts";
+import { cursorToSend, pageRequestSchema, querySchema } from "../record/tools.ts";
+import type { ChangePage, Filters, Identity, QueryResult } from "../record/types.ts";
+import { type Fields, parseJson } from "../support/json.ts";
+import { validate, validateOptions } from "../support/validation.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type ClientOptions, resolveSettings } from "./settings.ts";
-import { invalidArgument } from "../support/errors.ts";
-import { type Fields, isFields } from "../support/json.ts";
-import { checkArguments } from "../record/parameters.ts";
-import type { Implementation } from "../record/protocol.ts";
-import { quote } from "../support/text.ts";
-import { cursorToSend, type ToolName, TOOLS } from "../record/tools.ts";
-import type { ChangePage, Filters, Identity, QueryResult } from "../record/types.ts";
 
 /** What every call takes. */
 export interface CallOptions {
@@ -24,7 +23,7 @@ export interface RequestOptions extends CallOptions {
 export interface PageOptions extends RequestOptions {
   /** An earlier page's cursor, or `"0_"` for the beginning. The default, `"now"`, returns only the latest cursor. */
   since?: string;
-  /** The most changes to return, 1 to 200. The record's default is 50. */
+  /** The maximum number of changes to return, 1 to 200. The record's default is 50. */
   limit?: number;
 }
 
@@ -34,9 +33,9 @@ export interface Client {
   queryDecision(question: string, options?: Filters & RequestOptions): Promise<QueryResult>;
   /** Reads one page of the change feed. */
   listDecisionChanges(options?: PageOptions): Promise<ChangePage>;
-  /** Tells whose token it is. */
+  /** Returns the token's organization and scopes. */
   whoami(options?: RequestOptions): Promise<Identity>;
-  /** Cancels the calls under way, and ends the session if there is one. It takes a second at most, and never fails. */
+  /** Cancels the running calls, and ends the session if there is one. It takes a second at most, and never fails. */
   close(): Promise<void>;
   /** Aborts when the client is closed. */
   readonly closed: AbortSignal;
@@ -60,68 +59,44 @@ export interface Client {
  * ```
  */
 export function createClient(options: ClientOptions = {}): Client {
-  // The version is in deno.json alone, which `deno pack` leaves out of the library's tarball.
-  return clientOf(openEndpoint(options, { name: "decisionscope", version: "library" }));
+  // The version is only in deno.json, which `deno pack` leaves out of the library's tarball.
+  const product = { name: "decisionscope", version: "library" };
+  return clientOf(new Endpoint(resolveSettings(options), { product, parse: parseJson }));
 }
 
-export function openEndpoint(options: ClientOptions, product: Implementation): Endpoint {
-  return new Endpoint(resolveSettings(checkOptions(options)), product);
-}
+export const callOptionsSchema = z.strictObject({
+  signal: z.instanceof(AbortSignal, { error: "must be an AbortSignal" }).optional(),
+}) satisfies z.ZodType<CallOptions>;
+
+const requestOptions = callOptionsSchema.extend({ retryRateLimits: z.boolean().optional() });
+const questionSchema = querySchema.pick({ question: true });
+const queryOptions = requestOptions.extend(querySchema.omit({ question: true }).shape);
+const pageOptions = requestOptions.extend(pageRequestSchema.shape) satisfies z.ZodType<PageOptions>;
 
 export function clientOf(endpoint: Endpoint): Client {
-  async function call<T>(tool: ToolName, options: RequestOptions = {}, more?: Fields): Promise<T> {
-    const { signal, retryRateLimits, ...args } = checkOptions(options);
-    return await callTool(endpoint, { tool, args: { ...args, ...more }, signal, retryRateLimits }) as T;
-  }
+  const call = (tool: string, { signal, retryRateLimits, ...args }: RequestOptions & Fields) =>
+    endpoint.callTool(tool, args, { signal, retryRateLimits });
   return {
-    queryDecision: (question, options) => call("query_decision", options, { question }),
-    listDecisionChanges: (options) => call("list_decision_changes", options),
-    whoami: (options) => call("whoami", options),
+    async queryDecision(question, options = {}) {
+      const args = { ...validate(questionSchema, { question }), ...validateOptions(queryOptions, options) };
+      const result = await call("query_decision", args);
+      assertQueryResult(result);
+      return result;
+    },
+    async listDecisionChanges(options = {}) {
+      const args = validateOptions(pageOptions, options);
+      if (!cursorToSend(args.since)) delete args.since;
+      const page = await call("list_decision_changes", args);
+      assertResult(pageSchema, page);
+      return page;
+    },
+    async whoami(options = {}) {
+      const identity = await call("whoami", validateOptions(requestOptions, options));
+      assertResult(identitySchema, identity);
+      return identity;
+    },
     close: () => endpoint.close(),
     closed: endpoint.closed,
     retries: endpoint.retries,
   };
-}
-
-let resultChecks: Promise<typeof import("../record/results.ts")> | undefined;
-
-/** Calls any tool by name, with its arguments and its result checked. */
-export async function callTool(
-  endpoint: Endpoint,
-  { tool, args, ...options }: { tool: ToolName; args: Fields } & RequestOptions,
-): Promise<Fields> {
-  const sent = checkArguments(TOOLS[tool].parameters, args);
-  if (!cursorToSend(sent.since as string | undefined)) delete sent.since;
-  const [payload, { checkResult }] = await Promise.all([
-    endpoint.callTool(tool, sent, options),
-    // zod loads while the first request is on its way.
-    resultChecks ??= import("../record/results.ts"),
-  ]);
-  checkResult(tool, payload);
-  return payload as Fields;
-}
-
-/** Refuses what plain JavaScript lets through, such as a cursor in place of `{ since }`. */
-export function checkOptions<T extends object>(options: T): T {
-  if (!isFields(options)) {
-    throw invalidArgument(
-      `The options must be an object, got ${quote(options)}`,
-      "Pass them as { name: value }",
-    );
-  }
-  if (options.signal !== undefined && !(options.signal instanceof AbortSignal)) {
-    const message = `The signal option must be an AbortSignal, got ${quote(options.signal)}`;
-    throw invalidArgument(message, "Pass a controller's signal, or leave it out");
-  }
-  return options;
-}
-
-/** For functions whose only option is `signal`: a filter that was given here would be lost. */
-export function signalAlone(options: CallOptions): CallOptions {
-  const stray = Object.keys(checkOptions(options)).find((name) => name !== "signal");
-  if (stray === undefined) return options;
-  throw invalidArgument(
-    `Unknown option ${quote(stray)}`,
-    "The only option is signal. Filters go in the query",
-  );
 }

@@ -3,7 +3,8 @@ import { z } from "zod";
 import type { Implementation } from "../record/protocol.ts";
 import { isUnavailable, meansUnavailable } from "../record/verdict.ts";
 import { DecisionscopeError, invalidReply, recordUnavailable } from "../support/errors.ts";
-import type { Fields } from "../support/json.ts";
+import { type Fields, isNestedDeeperThan } from "../support/json.ts";
+import { MAX_NESTING } from "../support/limits.ts";
 import { lenientObject, lenientText } from "../support/lenient.ts";
 import { excerpt } from "../support/text.ts";
 import { isLoopback } from "../support/url.ts";
@@ -12,7 +13,6 @@ import { openLoopbackPool } from "./http/loopback_pool.ts";
 import { type Dialect, Negotiator } from "./http/negotiation.ts";
 import { openPool, type Pool } from "./http/pool.ts";
 import { redactorFor } from "./http/redact.ts";
-import { parseVerbatim } from "./http/verbatim_json.ts";
 import { withRetries } from "./retry.ts";
 import type { Settings } from "./settings.ts";
 
@@ -32,10 +32,17 @@ export class Endpoint {
   readonly #negotiator: Negotiator;
   #closing?: Promise<void>;
 
-  constructor({ url, token, fetch, timeoutMs, retries }: Settings, product: Implementation) {
+  constructor(
+    { url, token, fetch, timeoutMs, retries }: Settings,
+    { product, parse }: { product: Implementation; parse: (text: string) => unknown },
+  ) {
     const redact = redactorFor(token);
     const where = redact(url.origin + url.pathname);
-    const decode = (text: string) => redact(parseVerbatim(text));
+    function decode(text: string): unknown {
+      const value = parse(text);
+      if (!isNestedDeeperThan(MAX_NESTING, value)) return redact(value);
+      throw invalidReply(`The reply is nested more than ${MAX_NESTING} levels deep`);
+    }
     this.retries = retries;
     this.#pool = url.protocol === "http:" && isLoopback(url) ? openLoopbackPool() : openPool();
     this.#deadlines = new Deadlines(timeoutMs, where);

@@ -1,7 +1,8 @@
 /** Keeps the calls of one long operation within the endpoint's rate limit. */
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError } from "../support/errors.ts";
-import type { CallOptions, Client, RequestOptions } from "./client.ts";
+import { functionSchema } from "../support/validation.ts";
+import { type CallOptions, callOptionsSchema, type Client, type RequestOptions } from "./client.ts";
 import { backoffMs } from "./retry.ts";
 
 const GIVE_UP_AFTER_MS = 120_000;
@@ -17,10 +18,14 @@ export interface PacingOptions extends CallOptions {
   onRetry?: (error: DecisionscopeError, waitMs: number) => void | Promise<unknown>;
 }
 
+export const pacingOptionsSchema = callOptionsSchema.extend({
+  onRetry: functionSchema<PacingOptions["onRetry"]>().optional(),
+});
+
 export class Pacer {
   /** Aborts with the caller's signal, or when the client is closed. */
   readonly signal: AbortSignal;
-  readonly #onRetry: PacingOptions["onRetry"];
+  readonly onRetry: PacingOptions["onRetry"];
   #queue = Promise.resolve();
   #gapMs = 0;
   #lastCallAt = 0;
@@ -32,7 +37,7 @@ export class Pacer {
 
   constructor(readonly client: Client, { signal, onRetry }: PacingOptions) {
     this.signal = AbortSignal.any([client.closed, signal].filter((signal) => signal !== undefined));
-    this.#onRetry = onRetry;
+    this.onRetry = onRetry;
   }
 
   /** Makes the call when its turn comes, and again after each 429. */
@@ -76,7 +81,7 @@ export class Pacer {
     const waitMs = Math.max(askedMs, isNew ? backoffMs(Math.min(limited.pauses++, MAX_BACKOFF_STEP)) : 0);
     if (isNew) this.#slowDown(now + waitMs);
     this.#resumeAt = Math.max(this.#resumeAt, now + waitMs);
-    if (isNew) await this.#onRetry?.(error, waitMs);
+    if (isNew) await this.onRetry?.(error, waitMs);
   }
 
   /** Spreads the calls out to the rate that got through between the last pause and the end of this one. */

@@ -3,7 +3,7 @@ import { DecisionscopeError } from "../support/errors.ts";
 import { isVisibleAscii } from "../support/text.ts";
 import { isPlaceholder, readVariable, unquote } from "./environment.ts";
 
-/** The token as people paste it, made fit for a header. No message repeats any of it. */
+/** Cleans up the token as people paste it. No message repeats any of it. */
 export function resolveToken(option: string | undefined): string {
   const name = option === undefined ? TOKEN_VARIABLE : `The token option (in place of ${TOKEN_VARIABLE})`;
   const given = option === undefined ? readVariable(TOKEN_VARIABLE) : option;
@@ -15,7 +15,7 @@ export function resolveToken(option: string | undefined): string {
   if (typeof given !== "string") throw refusal(given === undefined ? "is not set" : "is not text");
   const token = unquote(unquote(given).replace(/^Bearer(\s+|$)/i, ""));
   if (!token) throw refusal("is blank");
-  if (isPlaceholder(token)) throw refusal("is a placeholder that nothing filled in");
+  if (isPlaceholder(token)) throw refusal("is a placeholder that was never replaced");
   if (!isVisibleAscii(token)) throw refusal("has a space, a line break or a character outside ASCII in it");
   return token;
 }

@@ -1,8 +1,8 @@
 /** The program inside the executable. It posts its exit code: `Deno.exit` in a worker would lose it. */
 import { processIo } from "../cli/io.ts";
 import { main } from "../cli/main.ts";
-import { reportCrashesQuietly } from "./quiet_crash.ts";
+import { reportCrashesWithoutDetails } from "./crash_handler.ts";
 
 const worker = self as unknown as Worker;
-reportCrashesQuietly(worker);
+reportCrashesWithoutDetails(worker);
 worker.postMessage(await main(Deno.args, processIo()));

@@ -1,75 +1,75 @@
 /** The log's two kinds of line, format 1. */
-import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
-import { type Fields, fieldsOf, textOf } from "../support/json.ts";
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
-import { escapeControls, quote, safeJson } from "../support/text.ts";
+import { z } from "zod";
+import { changeSchema } from "../record/results.ts";
 import type { Change } from "../record/types.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { isFields, parseJsonForPrinting } from "../support/json.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
+import { rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
+import { type Line, LINE_FAULT } from "../support/lines.ts";
+import { escapeControls, safeJson } from "../support/text.ts";
+import { textSchema, validate } from "../support/validation.ts";
 
 export const CHANGE_LINE_START = `{"change":`;
 
-export interface Checkpoint {
-  cursor: string;
-  org_id: string;
-  /** The filter that the log is kept with, sorted. */
-  status?: string[];
-}
+// Strict, because skipping JSON of an unknown kind would mean guessing where to start.
+const checkpointSchema = z.strictObject({
+  cursor: textSchema,
+  org_id: textSchema,
+  /** The filter that the log is kept with. */
+  status: z.array(textSchema).min(1, "is empty").optional(),
+});
+
+export type Checkpoint = z.output<typeof checkpointSchema>;
 
 export function changeLines(changes: Change[]): string {
-  let lines = "";
-  for (const change of changes) lines += `${CHANGE_LINE_START}${JSON.stringify(change)}}\n`;
-  const escaped = escapeControls(lines);
-  // Escaping can make a line longer than its reply, and the log could then not be read again.
-  if (
-    mayBeTooLong(escaped) && escaped.split("\n").some((line) => new Blob([line]).size > MAX_MESSAGE_BYTES)
-  ) {
-    throw new DecisionscopeError(
-      "too_large",
-      `A change is longer than a log's limit of ${MAX_MESSAGE_SIZE} a line`,
-      {
-        hint: "Tell whoever runs the endpoint",
-      },
-    );
-  }
-  return escaped;
-}
-
-/** A UTF-16 unit takes three bytes at most. */
-function mayBeTooLong(text: string): boolean {
-  return text.length * 3 > MAX_MESSAGE_BYTES;
+  const text = escapeControls(
+    changes.map((change) => `${CHANGE_LINE_START}${JSON.stringify(change)}}\n`).join(""),
+  );
+  // Escaping can make a line too long to be read again. A UTF-16 unit takes three bytes at most.
+  const isTooLong = (line: string) =>
+    line.length * 3 > MAX_MESSAGE_BYTES && new Blob([line]).size > MAX_MESSAGE_BYTES;
+  if (!isTooLong(text) || !text.split("\n").some(isTooLong)) return text;
+  throw new DecisionscopeError(
+    "too_large",
+    `A change is longer than a log's limit of ${MAX_MESSAGE_SIZE} a line`,
+    {
+      hint: "Contact the endpoint's operator",
+    },
+  );
 }
 
 export function checkpointLine({ cursor, org_id, status }: Checkpoint): string {
-  return `${safeJson({ cursor, org_id, status })}\n`;
+  return `${safeJson({ cursor, org_id, status: sortedFilter(status) })}\n`;
 }
 
-/** One filter has one spelling, however it was typed. */
+/** Gives a filter one spelling, however it was typed. */
 export function sortedFilter(status: readonly string[] | undefined): string[] | undefined {
   return status && [...new Set(status)].sort();
 }
 
-/** What tells one change from every other. */
-export function keyOf(change: unknown): string {
-  const { decision_id, changed_at } = fieldsOf(change);
+/** Identifies a change. */
+export function keyOf({ decision_id, changed_at }: Change): string {
   return JSON.stringify([decision_id, changed_at]);
 }
 
-/** A whole line of JSON that is no change. To pass over one of another kind would be to guess where to start. */
-export function checkpointFrom(line: Fields): Checkpoint {
-  const { cursor, org_id, status, ...others } = line;
-  const [unknown] = Object.keys(others);
-  if (unknown !== undefined) {
-    throw invalidArgument(
-      `This is neither a change nor a checkpoint: it has the unknown key ${quote(unknown)}`,
-      "Pass the output of drain or watch. If a later format wrote it, upgrade decisionscope",
-    );
+/** A line that is blank, or was torn by a killed run, has neither a change nor a checkpoint. */
+export function parseLogLine(line: Line): { change?: Change; checkpoint?: Checkpoint } {
+  // A line that was torn inside a character is not valid UTF-8.
+  if (line.fault && line.fault !== LINE_FAULT.notUtf8) throw unreadableLine(line);
+  const text = line.text.trim();
+  rejectConflictMarker(text);
+  const value = parseJsonForPrinting(text);
+  if (value === undefined && /\r\s*\{/.test(text)) {
+    throw invalidArgument("Its lines end in CR alone", "Save it with LF or CRLF line endings");
   }
-  const isFilter = status === undefined ||
-    (Array.isArray(status) && status.length > 0 && status.every(textOf));
-  if (textOf(cursor) && textOf(org_id) && isFilter) {
-    return { cursor: cursor as string, org_id: org_id as string, status: sortedFilter(status as string[]) };
-  }
-  throw invalidArgument(
-    "A checkpoint needs text at cursor and org_id, and a list at any status",
-    "Remove the line, so that the checkpoint before it counts",
-  );
+  if (!isFields(value)) return {};
+  if ("change" in value) return isChange(value.change) ? { change: value.change } : {};
+  const hint = "It is neither a change nor a checkpoint. Check that this is the right file. " +
+    "If a later format wrote it, upgrade decisionscope";
+  return { checkpoint: validate(checkpointSchema, value, { noun: "key", hint }) };
+}
+
+function isChange(value: unknown): value is Change {
+  return changeSchema.safeParse(value).success;
 }

@@ -5,40 +5,47 @@ import type { LogEnd } from "./log_reader.ts";
 /** What a page adds to a log. */
 export interface Addition {
   changes: Change[];
-  /** Set where a checkpoint is due. */
+  /** Set if a checkpoint should follow the changes. */
   cursor?: string;
 }
 
-/** Knows what a log already holds, so that every change goes into it once. */
+/**
+ * Decides what each page adds to a log, so that no change is written twice.
+ *
+ * A run that is killed can leave changes after the last checkpoint. The next run starts from that checkpoint,
+ * gets those changes again, and skips them. It can recognize them only while they stand after the *last*
+ * checkpoint, so it writes no new checkpoint until it has passed them all.
+ *
+ * For example, a log ends with `checkpoint, A, B, C`, and the next run gets the pages `[A, B]` and `[C, D]`.
+ * If it wrote a checkpoint for the first page and were then killed, a third run would get C and write it again.
+ */
 export class LogPosition {
   #cursor?: string;
-  readonly #logged: LogEnd["logged"];
-  readonly #earlierRuns?: LogEnd["trail"];
+  readonly #toSkip: LogEnd["changesAfterCheckpoint"];
+  readonly #earlierCursors?: LogEnd["trail"];
 
   constructor(cursor: string | undefined, resumed?: LogEnd) {
     this.#cursor = cursor;
-    this.#logged = resumed?.logged ?? new Map();
-    this.#earlierRuns = resumed?.trail;
+    this.#toSkip = resumed?.changesAfterCheckpoint ?? new Map();
+    this.#earlierCursors = resumed?.trail;
   }
 
   advance(page: ChangePage): Addition {
-    if (page.cursor !== this.#cursor) this.#earlierRuns?.refuseRepeat(page);
-    const changes = this.#logged.size > 0
-      ? page.changes.filter((change) => !this.#take(change))
-      : page.changes;
-    // A checkpoint says that nothing before it will come again. With pages smaller than in the run that was
-    // cut, that is not yet true of the logged changes that are still ahead.
-    const isCatchingUp = this.#logged.size > 0 && changes.length === 0 && page.has_more;
+    if (page.cursor !== this.#cursor) this.#earlierCursors?.rejectRepeat(page);
+    const changes = page.changes.filter((change) => !this.#skip(change));
+    // A new change, or the end of the feed, shows that the ones still to skip will not come.
+    const isCatchingUp = this.#toSkip.size > 0 && changes.length === 0 && page.has_more;
     if (isCatchingUp || page.cursor === this.#cursor) return { changes };
     this.#cursor = page.cursor;
     return { changes, cursor: page.cursor };
   }
 
-  #take(change: Change): boolean {
+  #skip(change: Change): boolean {
+    if (this.#toSkip.size === 0) return false;
     const key = keyOf(change);
-    const times = this.#logged.get(key) ?? 0;
-    if (times > 1) this.#logged.set(key, times - 1);
-    else this.#logged.delete(key);
+    const times = this.#toSkip.get(key) ?? 0;
+    if (times > 1) this.#toSkip.set(key, times - 1);
+    else this.#toSkip.delete(key);
     return times > 0;
   }
 }

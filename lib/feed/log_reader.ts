@@ -1,63 +1,57 @@
-/** Finds where a log ends, in memory that does not grow with it. */
+/** Finds where a log ends, in memory that does not grow with the log. */
 import { invalidArgument } from "../support/errors.ts";
-import { fieldsOf, isFields, jsonOf } from "../support/json.ts";
-import { onLine, refuseConflictMarker } from "../support/line_errors.ts";
+import { atPlace } from "../support/line_errors.ts";
+import type { Line } from "../support/lines.ts";
 import { count } from "../support/text.ts";
 import { CursorTrail } from "./cursor_trail.ts";
-import { CHANGE_LINE_START, type Checkpoint, checkpointFrom, keyOf } from "./log_format.ts";
+import { CHANGE_LINE_START, type Checkpoint, keyOf, parseLogLine } from "./log_format.ts";
 
-/** A run leaves about a page after its last checkpoint. Far more means that checkpoints were taken out. */
-const MAX_LINES_AFTER_CHECKPOINT = 10_000;
+/** A run leaves about one page after its last checkpoint. Far more means that checkpoints were removed. */
+export const MAX_LINES_AFTER_CHECKPOINT = 10_000;
 
 export interface LogEnd {
   checkpoint: Checkpoint;
   trail: CursorTrail;
-  /** How often each change stands after that checkpoint. */
-  logged: Map<string, number>;
+  /** By key, how many times each change stands after that checkpoint. */
+  changesAfterCheckpoint: Map<string, number>;
+  endsInNewline: boolean;
 }
 
-export class LogReader {
-  #checkpoint?: Checkpoint;
-  readonly #trail = new CursorTrail();
-  /** Left unparsed, since the next checkpoint makes nearly all of them irrelevant. */
-  #changeLines: string[] = [];
+/** Undefined if the lines have no checkpoint. `placeOf` names a line in messages. */
+export async function findLogEnd(
+  batches: AsyncIterable<Line[]>,
+  placeOf: (line: Line) => string,
+): Promise<LogEnd | undefined> {
+  const trail = new CursorTrail();
+  let checkpoint: Checkpoint | undefined;
+  let changeLines: Line[] = [];
+  let endsInNewline = true;
+  const parse = (line: Line) => atPlace(placeOf(line), () => parseLogLine(line));
 
-  add(text: string, line: number): void {
-    if (text.startsWith(CHANGE_LINE_START)) return this.#addChange(text);
-    onLine({ file: "log", line }, () => {
-      refuseConflictMarker(text);
-      const value = jsonOf(text);
-      // What is not a whole object is blank, or torn by a run that was killed.
-      if (!isFields(value)) return;
-      if ("change" in value) return this.#addChange(text);
-      this.#checkpoint = checkpointFrom(value);
-      this.#trail.moveTo(this.#checkpoint.cursor);
-      this.#changeLines = [];
-    });
-  }
-
-  finish(): LogEnd {
-    if (!this.#checkpoint) {
-      throw invalidArgument(
-        "The input has no checkpoint, so there is no telling where to go on from",
-        "Pass the log with < changes.ndjson. Start a new one without --resume: decisionscope drain --since 0_",
-      );
+  for await (const lines of batches) {
+    for (const line of lines) {
+      endsInNewline = line.endsInNewline;
+      // Changes are parsed only at the end, since the next checkpoint makes nearly all of them irrelevant.
+      const parsed = line.text.startsWith(CHANGE_LINE_START) ? undefined : parse(line);
+      if (parsed?.checkpoint) {
+        checkpoint = parsed.checkpoint;
+        trail.moveTo(checkpoint.cursor);
+        changeLines = [];
+      } else if ((!parsed || parsed.change) && changeLines.length <= MAX_LINES_AFTER_CHECKPOINT) {
+        changeLines.push(line);
+      }
     }
-    if (this.#changeLines.length > MAX_LINES_AFTER_CHECKPOINT) {
-      throw invalidArgument(
-        `The log has more than ${count(MAX_LINES_AFTER_CHECKPOINT, "change")} after its last checkpoint`,
-        "Pass the log as drain wrote it, with its checkpoint lines",
-      );
-    }
-    const logged = new Map<string, number>();
-    for (const text of this.#changeLines) {
-      const { change } = fieldsOf(jsonOf(text));
-      if (change) logged.set(keyOf(change), (logged.get(keyOf(change)) ?? 0) + 1);
-    }
-    return { checkpoint: this.#checkpoint, trail: this.#trail, logged };
   }
-
-  #addChange(text: string): void {
-    if (this.#changeLines.length <= MAX_LINES_AFTER_CHECKPOINT) this.#changeLines.push(text);
+  if (!checkpoint) return undefined;
+  if (changeLines.length > MAX_LINES_AFTER_CHECKPOINT) {
+    throw invalidArgument(
+      `The log has more than ${count(MAX_LINES_AFTER_CHECKPOINT, "change")} after its last checkpoint`,
+      "Use the log as it was written, with its checkpoint lines",
+    );
   }
+  const changesAfterCheckpoint = new Map<string, number>();
+  for (const key of changeLines.flatMap((line) => parse(line).change ?? []).map(keyOf)) {
+    changesAfterCheckpoint.set(key, (changesAfterCheckpoint.get(key) ?? 0) + 1);
+  }
+  return { checkpoint, trail, changesAfterCheckpoint, endsInNewline };
 }

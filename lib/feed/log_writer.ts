@@ -1,16 +1,21 @@
-import { changeLines, type Checkpoint, checkpointLine, sortedFilter } from "./log_format.ts";
+import { changeLines, type Checkpoint, checkpointLine } from "./log_format.ts";
 import type { Addition } from "./log_position.ts";
+import type { LogEnd } from "./log_reader.ts";
 
-/** Turns each page's addition into the text of one write. The log's opening goes out with the first. */
-export function logLines(
-  { org_id, status, since }: Omit<Checkpoint, "cursor"> & { since?: string },
-  resumed?: { isEnded: boolean },
-): (addition: Addition) => string {
-  const checkpoint = (cursor?: string) =>
-    cursor === undefined ? "" : checkpointLine({ cursor, org_id, status: sortedFilter(status) });
-  let opening = resumed ? (resumed.isEnded ? "" : "\n") : checkpoint(since);
+export interface PageText {
+  changes: string;
+  checkpoint: string;
+}
+
+/** Turns each addition into the lines to append. A new log's first checkpoint is written with its first page. */
+export function logFormatter(
+  { since, ...header }: Omit<Checkpoint, "cursor"> & { since?: string },
+  resumed?: LogEnd,
+): (addition: Addition) => PageText {
+  const checkpoint = (cursor?: string) => cursor === undefined ? "" : checkpointLine({ cursor, ...header });
+  let opening = resumed ? (resumed.endsInNewline ? "" : "\n") : checkpoint(since);
   return ({ changes, cursor }) => {
-    const text = opening + changeLines(changes) + checkpoint(cursor);
+    const text = { changes: opening + changeLines(changes), checkpoint: checkpoint(cursor) };
     opening = "";
     return text;
   };

@@ -1,16 +1,17 @@
-import { checkOptions, type Client } from "../client/client.ts";
+import { z } from "zod";
+import type { Client } from "../client/client.ts";
 import { Pacer } from "../client/pacer.ts";
+import type { ChangePage } from "../record/types.ts";
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError, type ErrorCode } from "../support/errors.ts";
-import { checkValue } from "../record/parameters.ts";
-import type { ChangePage } from "../record/types.ts";
-import { type DrainOptions, pageReader } from "./drain.ts";
-import { INTERVAL } from "./parameters.ts";
+import { INTERVAL_SECONDS } from "../support/limits.ts";
+import { validateOptions } from "../support/validation.ts";
+import { type DrainOptions, drainOptionsSchema, PageReader } from "./page_reader.ts";
 
-const LONGEST_BACKOFF_MS = 60_000;
-const LONGEST_RETRY_AFTER_MS = 3_600_000;
-/** Waiting cannot mend these. */
-const FINAL: ErrorCode[] = ["unauthorized", "forbidden", "stuck_cursor", "aborted"];
+const MAX_BACKOFF_MS = 60_000;
+const MAX_RETRY_AFTER_MS = 3_600_000;
+/** Waiting cannot fix these. */
+const FATAL: ErrorCode[] = ["unauthorized", "forbidden", "stuck_cursor", "aborted"];
 
 /** How to follow the feed. */
 export interface WatchOptions extends DrainOptions {
@@ -18,11 +19,16 @@ export interface WatchOptions extends DrainOptions {
   intervalMs?: number;
 }
 
+const optionsSchema = drainOptionsSchema.extend({
+  intervalMs: z.number().min(INTERVAL_SECONDS.min * 1000).max(INTERVAL_SECONDS.max * 1000)
+    .default(INTERVAL_SECONDS.default * 1000),
+}) satisfies z.ZodType<WatchOptions>;
+
 /**
- * Reads the feed as `drain` does, then polls for ever. A poll with nothing new yields no page.
+ * Reads the feed as `drain` does, then polls forever. A poll with nothing new yields no page.
  *
  * Before the first page any failure is thrown. After it only a refused token, a cursor that does not advance
- * and an abort are; all else is ridden out.
+ * and an abort are; everything else is retried.
  *
  * @example
  * ```ts
@@ -41,32 +47,32 @@ export interface WatchOptions extends DrainOptions {
  * ```
  */
 export async function* watch(client: Client, options: WatchOptions = {}): AsyncGenerator<ChangePage, void> {
-  const { intervalMs = INTERVAL.default * 1000, onRetry, ...feed } = checkOptions(options);
-  const parameter = { ...INTERVAL, min: INTERVAL.min * 1000, max: INTERVAL.max * 1000 };
-  checkValue(intervalMs, { name: "intervalMs", parameter });
-  const pacer = new Pacer(client, options);
-  const nextPage = pageReader(pacer, feed);
-
-  async function nextPageAtLast(): Promise<ChangePage> {
-    for (let failures = 0;; failures++) {
-      try {
-        return await nextPage();
-      } catch (error) {
-        if (!(error instanceof DecisionscopeError) || FINAL.includes(error.code)) throw error;
-        const waitMs = waitAfterFailure(error, { intervalMs, failures });
-        await onRetry?.(error, waitMs);
-        await sleep(waitMs, pacer.signal);
-      }
-    }
-  }
-
-  let last = await nextPage();
-  yield last;
-  for (;;) {
-    if (!last.has_more) await sleep(intervalMs, pacer.signal);
-    const page = await nextPageAtLast();
-    if (last.has_more || page.cursor !== last.cursor) yield page;
+  const settings = validateOptions(optionsSchema, options);
+  let last: ChangePage | undefined;
+  for await (const page of poll(new PageReader(new Pacer(client, settings), settings), settings.intervalMs)) {
+    if (!last || last.has_more || page.cursor !== last.cursor) yield page;
     last = page;
+  }
+}
+
+/** Yields a page for every poll, even if it has nothing new. */
+export async function* poll(reader: PageReader, intervalMs: number): AsyncGenerator<ChangePage, void> {
+  for (let page = await reader.next();; page = await nextPageWithRetry(reader, intervalMs)) {
+    yield page;
+    if (!page.has_more) await sleep(intervalMs, reader.pacer.signal);
+  }
+}
+
+async function nextPageWithRetry(reader: PageReader, intervalMs: number): Promise<ChangePage> {
+  for (let failures = 0;; failures++) {
+    try {
+      return await reader.next();
+    } catch (error) {
+      if (!(error instanceof DecisionscopeError) || FATAL.includes(error.code)) throw error;
+      const waitMs = waitAfterFailure(error, { intervalMs, failures });
+      await reader.pacer.onRetry?.(error, waitMs);
+      await sleep(waitMs, reader.pacer.signal);
+    }
   }
 }
 
@@ -74,6 +80,6 @@ export function waitAfterFailure(
   { retryAfterMs = 0 }: DecisionscopeError,
   { intervalMs, failures }: { intervalMs: number; failures: number },
 ): number {
-  const backoffMs = Math.min(intervalMs * 2 ** failures, LONGEST_BACKOFF_MS);
-  return Math.max(backoffMs, Math.min(retryAfterMs, LONGEST_RETRY_AFTER_MS));
+  const backoffMs = Math.min(intervalMs * 2 ** failures, MAX_BACKOFF_MS);
+  return Math.max(backoffMs, Math.min(retryAfterMs, MAX_RETRY_AFTER_MS));
 }

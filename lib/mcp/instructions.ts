@@ -10,6 +10,6 @@ tell the user why. No record is not permission.
 const DEMO_NOTICE =
   "DEMO MODE: every result is invented sample data, not the user's record. Say so when you use one.";
 
-export function instructionsFor(isDemo: boolean): { instructions: string } {
-  return { instructions: isDemo ? `${DEMO_NOTICE}\n${INSTRUCTIONS}` : INSTRUCTIONS };
+export function instructionsFor(isDemo: boolean): string {
+  return isDemo ? `${DEMO_NOTICE}\n${INSTRUCTIONS}` : INSTRUCTIONS;
 }

@@ -1,9 +1,12 @@
-import { type CallOptions, type Client, type RequestOptions, signalAlone } from "../client/client.ts";
-import { checkArguments } from "../record/parameters.ts";
-import { TOOLS } from "../record/tools.ts";
+import { z } from "zod";
+import { type CallOptions, callOptionsSchema, type Client, type RequestOptions } from "../client/client.ts";
+import { querySchema } from "../record/tools.ts";
 import type { Query } from "../record/types.ts";
 import { type Answer, holdFailure, type HoldReason, type Verdict, verdictOf } from "../record/verdict.ts";
-import { fieldsOf } from "../support/json.ts";
+import { invalidArgument } from "../support/errors.ts";
+import { isFields } from "../support/json.ts";
+import { isBlank, quote } from "../support/text.ts";
+import { validate, validateOptions, withoutNulls } from "../support/validation.ts";
 
 /** What a pin compares. Progress, owner, dates and confidence are not part of it. */
 export interface Terms {
@@ -30,7 +33,7 @@ export type GateReason = HoldReason;
 
 /**
  * Asks a question, and returns today's answer as a pin. Read it before you keep it: it may be a no.
- * A hold is thrown, as an error of the code `hold`.
+ * A hold is thrown, as an error with the code `hold`.
  *
  * @example
  * ```ts
@@ -43,15 +46,35 @@ export type GateReason = HoldReason;
  * ```
  */
 export async function pin(client: Client, query: Query | string, options: CallOptions = {}): Promise<Pin> {
-  const asked = checkQuery(typeof query === "string" ? { question: query } : query);
-  const verdict = await askRecord(client, asked, signalAlone(options));
+  const asked = validate(querySchema, withoutNulls(typeof query === "string" ? { question: query } : query));
+  const verdict = await askRecord(client, asked, validateOptions(callOptionsSchema, options));
   if (verdict.verdict === "hold") throw holdFailure(verdict);
   return { pin: 1, query: asked, ...termsOf(verdict) };
 }
 
-/** The query with its keys in one fixed order, so that the same question always makes the same line. */
-export function checkQuery(query: unknown): Query {
-  return checkArguments(TOOLS.query_decision.parameters, fieldsOf(query)) as unknown as Query;
+export const RESTORE_HINT = "Restore the line, or remove it and pin the question again";
+
+const pinSchema: z.ZodType<Pin> = z.strictObject({
+  pin: z.literal(1, "must be the number 1"),
+  query: z.preprocess(withoutNulls, querySchema),
+  answer: z.string().refine((text) => !isBlank(text), "is empty"),
+  conditions: z.string("must be text or null").nullable(),
+});
+
+/** The copy has its keys in the schema's order, so that the same pin always makes the same line. */
+export function validatePin(value: unknown): Pin {
+  if (!isFields(value)) throw invalidArgument(`Expected a pin, got ${quote(value)}`, RESTORE_HINT);
+  if (typeof value.pin === "number" && value.pin > 1) {
+    throw invalidArgument(
+      `The pin has format ${value.pin}, which is newer than this version`,
+      "Upgrade decisionscope",
+    );
+  }
+  return validate(pinSchema, value, {
+    noun: "key",
+    label: (path) => `the key "${path.at(-1)}"`,
+    hint: RESTORE_HINT,
+  });
 }
 
 export async function askRecord(

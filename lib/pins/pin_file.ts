@@ -1,22 +1,19 @@
-/** The pin file, format 1. A line that is not plainly a pin or a comment is refused: it might be a lost pin. */
+/** The pin file, format 1. A line that is not clearly a pin or a comment is an error: it might be a lost pin. */
 import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
-import { isFields, jsonOf, textOf } from "../support/json.ts";
+import { parseJson } from "../support/json.ts";
 import { MAX_PINS } from "../support/limits.ts";
-import { onLine, refuseConflictMarker } from "../support/line_errors.ts";
+import { atPlace, rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
+import type { Line } from "../support/lines.ts";
 import { count, quote, safeJson } from "../support/text.ts";
-import { checkQuery, type Pin } from "./pin.ts";
-
-const KEYS = ["pin", "query", "answer", "conditions"];
-const REMAKE = "Restore the line, or make it again with decisionscope pin";
+import { type Pin, RESTORE_HINT, validatePin } from "./pin.ts";
 
 /** A pin as one line of a pin file, without the newline. */
 export function formatPin(pin: Pin): string {
-  return safeJson(checkPin(pin));
+  return safeJson(validatePin(pin));
 }
 
 /**
- * The pins in the text of a pin file. It throws on a line that is neither a pin, a comment nor blank, and on
- * text with no pin.
+ * The pins in the text of a pin file. It throws if there is no pin, or if a line is not a pin, a comment or blank.
  *
  * @example
  * ```ts
@@ -32,8 +29,8 @@ export function parsePins(text: string): Pin[] {
     throw invalidArgument(`A pin file must be given as text, got ${quote(text)}`, "Read the file as UTF-8");
   }
   const file = new PinFile();
-  for (const line of text.split("\n")) file.add(line);
-  return file.finish().map((entry) => entry.pin);
+  for (const line of text.split("\n")) file.addLine({ text: line });
+  return file.requirePins().map((entry) => entry.pin);
 }
 
 export interface PinEntry {
@@ -42,74 +39,58 @@ export interface PinEntry {
   line: number;
 }
 
-/** Takes a file line by line, so that a wrong or endless input is refused as soon as it shows. */
 export class PinFile {
   readonly lines: string[] = [];
-  readonly #entries: PinEntry[] = [];
+  readonly entries: PinEntry[] = [];
 
-  add(text: string): void {
+  /** Reads line by line, so that wrong or endless input is rejected early. */
+  static async read(batches: AsyncIterable<Line[]>): Promise<PinFile> {
+    const file = new PinFile();
+    for await (const lines of batches) for (const line of lines) file.addLine(line);
+    return file;
+  }
+
+  addLine({ text, fault }: Pick<Line, "text" | "fault">): void {
     const line = this.lines.push(text);
-    onLine({ file: "pin file", line }, () => {
-      const pin = pinOn(text.trim());
-      if (pin && this.#entries.push({ pin, line }) > MAX_PINS) throw tooManyPins();
+    atPlace(`Line ${line} of the pin file`, () => {
+      if (fault) throw unreadableLine({ fault });
+      const pin = parsePinLine(text.trim());
+      if (pin && this.entries.push({ pin, line }) > MAX_PINS) throw tooManyPins();
     });
   }
 
-  finish(): PinEntry[] {
-    if (this.#entries.length === 0) throw noPins();
-    return this.#entries;
+  requirePins(): PinEntry[] {
+    if (this.entries.length === 0) throw noPins();
+    return this.entries;
   }
 }
 
 export function noPins(): DecisionscopeError {
   return invalidArgument(
     "The input has no pin, so there is nothing to check",
-    `Add one with: decisionscope pin "QUESTION" >> decisions.lock, and pass the file with < decisions.lock`,
+    `Add one with: decisionscope pin "QUESTION" >> decisions.lock`,
   );
 }
 
 export function tooManyPins(): DecisionscopeError {
   return invalidArgument(
     `There are more than the limit of ${count(MAX_PINS, "pin")}`,
-    "Split them into several files",
+    "Check them in several runs",
   );
 }
 
-function pinOn(text: string): Pin | undefined {
+function parsePinLine(text: string): Pin | undefined {
   if (text === "") return undefined;
   if (text.startsWith("#")) {
     // `>>` onto a last line with no newline would hide the new pin in that line's comment.
     if (!text.replace(/^#([#\s]*\s)?/, "").includes(`{"pin":`, 1)) return undefined;
     throw invalidArgument("A pin has run into this comment", "Start the pin on a line of its own");
   }
-  refuseConflictMarker(text);
-  const value = jsonOf(text);
-  if (value !== undefined) return checkPin(value);
+  rejectConflictMarker(text);
+  const value = parseJson(text);
+  if (value !== undefined) return validatePin(value);
   if (text.includes(`}{"pin":`)) {
     throw invalidArgument("Two pins share this line", "Give each a line of its own");
   }
-  throw invalidArgument(`Expected a pin or a # comment, got ${quote(text)}`, REMAKE);
-}
-
-export function checkPin(value: unknown): Pin {
-  if (!isFields(value)) throw invalidArgument(`Expected a pin, got ${quote(value)}`, REMAKE);
-  if (typeof value.pin === "number" && value.pin > 1) {
-    throw invalidArgument(
-      `The pin is of format ${value.pin}, later than this version reads`,
-      "Upgrade decisionscope",
-    );
-  }
-  const missing = KEYS.find((key) => value[key] === undefined);
-  if (missing) throw invalidArgument(`The pin lacks the key ${quote(missing)}`, REMAKE);
-  const unknown = Object.keys(value).find((key) => !KEYS.includes(key));
-  if (unknown !== undefined) throw invalidArgument(`The pin has the unknown key ${quote(unknown)}`, REMAKE);
-
-  const { pin, query, answer, conditions } = value;
-  const wrong = (key: string, wanted: string) =>
-    invalidArgument(`The pin's key "${key}" must be ${wanted}, got ${quote(value[key])}`, REMAKE);
-  if (pin !== 1) throw wrong("pin", "the number 1");
-  if (!isFields(query)) throw wrong("query", "an object");
-  if (typeof answer !== "string" || !textOf(answer)) throw wrong("answer", "non-blank text");
-  if (conditions !== null && typeof conditions !== "string") throw wrong("conditions", "text or null");
-  return { pin, query: checkQuery(query), answer, conditions };
+  throw invalidArgument(`Expected a pin or a # comment, got ${quote(text)}`, RESTORE_HINT);
 }

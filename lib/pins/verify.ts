@@ -1,13 +1,14 @@
-import { checkOptions, type Client } from "../client/client.ts";
-import { Pacer, type PacingOptions } from "../client/pacer.ts";
+import { z } from "zod";
+import type { Client } from "../client/client.ts";
+import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
 import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
 import { holdFailure, type HoldReason, type Verdict } from "../record/verdict.ts";
-import { checkArguments, type Parameters } from "../record/parameters.ts";
 import { DecisionscopeError, type ErrorCode, invalidArgument } from "../support/errors.ts";
 import { CONCURRENCY, MAX_PINS } from "../support/limits.ts";
 import { quote } from "../support/text.ts";
-import { askRecord, isSameTerms, type Pin, queryKey, type Terms, termsOf } from "./pin.ts";
-import { checkPin, noPins, tooManyPins } from "./pin_file.ts";
+import { functionSchema, validateOptions } from "../support/validation.ts";
+import { askRecord, isSameTerms, type Pin, queryKey, type Terms, termsOf, validatePin } from "./pin.ts";
+import { noPins, tooManyPins } from "./pin_file.ts";
 
 /** Every other call would fail in the same way. A rate limit gets here only after the pacer has given up. */
 const FATAL: ErrorCode[] = ["unauthorized", "forbidden", "certificate", "permission_denied", "rate_limited"];
@@ -22,14 +23,15 @@ export interface VerifyOptions extends PacingOptions {
   onProgress?: (done: number, total: number) => void;
 }
 
-export const VERIFY_PARAMETERS = {
-  concurrency: {
-    type: "integer",
-    placeholder: "N",
-    ...CONCURRENCY,
-    description: "How many pins to check at once.",
-  },
-} satisfies Parameters;
+export const concurrencySchema = z.int().min(CONCURRENCY.min).max(CONCURRENCY.max).default(
+  CONCURRENCY.default,
+)
+  .meta({ placeholder: "N", description: "How many pins to check at once." });
+
+const optionsSchema = pacingOptionsSchema.extend({
+  concurrency: concurrencySchema,
+  onProgress: functionSchema<VerifyOptions["onProgress"]>().optional(),
+}) satisfies z.ZodType<VerifyOptions>;
 
 /** The state of one pin today. Proceed only if the `state` of every pin is `stands`. */
 export type PinCheck =
@@ -68,8 +70,7 @@ export async function verify(
   pins: readonly Pin[],
   options: VerifyOptions = {},
 ): Promise<PinCheck[]> {
-  const { signal: _, onRetry: __, onProgress: ___, ...rest } = checkOptions(options);
-  checkArguments(VERIFY_PARAMETERS, rest);
+  const settings = validateOptions(optionsSchema, options);
   if (!Array.isArray(pins)) {
     throw invalidArgument(
       `The pins must be a list, got ${quote(pins)}`,
@@ -79,11 +80,11 @@ export async function verify(
   if (pins.length === 0) throw noPins();
   if (pins.length > MAX_PINS) throw tooManyPins();
 
-  const checked = Array.from(pins, checkPin);
+  const checked = Array.from(pins, validatePin);
   const outcomes = await askAll(
     client,
     new Map(checked.map(({ query }) => [queryKey(query), query])),
-    options,
+    settings,
   );
   return checked.map((pin) => compare(pin, outcomes.get(queryKey(pin.query))!));
 }
@@ -91,7 +92,7 @@ export async function verify(
 async function askAll(
   client: Client,
   queries: Map<string, Query>,
-  { concurrency = CONCURRENCY.default, signal, onRetry, onProgress }: VerifyOptions,
+  { concurrency, signal, onRetry, onProgress }: z.output<typeof optionsSchema>,
 ): Promise<Map<string, Verdict | DecisionscopeError>> {
   const stop = new AbortController();
   const pacer = new Pacer(client, {

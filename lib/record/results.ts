@@ -1,40 +1,55 @@
-/** Checks the fields that the program relies on, and no others. */
-// Of zod's entry points this one loads fastest: the others bring in every locale.
-import { z } from "zod/v3";
-import { invalidReply } from "../support/errors.ts";
-import { fieldsOf } from "../support/json.ts";
-import { MAX_TEXT_CHARACTERS } from "../support/limits.ts";
-import { quote } from "../support/text.ts";
-import type { ToolName } from "./tools.ts";
+/** What each tool returns. Only the fields that the program relies on are checked. */
+import { z } from "zod";
+import { DecisionscopeError, invalidReply } from "../support/errors.ts";
+import { anyValue } from "../support/lenient.ts";
+import { textSchema, validate } from "../support/validation.ts";
+import type { ChangePage, Found, FoundRecord, Identity, QueryResult } from "./types.ts";
 
-const anyResult = z.object({ result: z.string() });
-const queryResults = new Map<unknown, z.ZodTypeAny>([
-  ["found", z.object({ answer: z.string().nullable() })],
-  ["found_record", z.object({ subject: z.object({ currentAnswer: z.string().nullish() }) })],
-]);
-const page = z.object({
-  changes: z.array(z.object({ decision_id: z.string(), changed_at: z.string() })),
-  cursor: z.string().regex(/\S/).max(MAX_TEXT_CHARACTERS),
-  has_more: z.boolean(),
+export const queryResultSchema = z.object({
+  hold: anyValue.describe("Present when you must not proceed. It has the reason and a message."),
+  result: z.string().describe("found, found_record or no_record. Hold on any other value."),
+  answer: anyValue.describe("With found: the decision's text. It may be a no."),
+  status: anyValue.describe("With found: open, in_progress, blocked or fulfilled."),
+  conditions: anyValue.describe("With found: what the decision depends on, or null."),
+  supersedes: anyValue.describe("With found: the decisions that this one replaced, newest first."),
+  subject: anyValue.describe("With found_record: the answer is its currentAnswer. Hold if that is null."),
+  record: anyValue.describe("With no_record, sometimes: why there is no answer."),
 });
-const identity = z.object({ org_id: z.string().regex(/\S/), scopes: z.array(z.string()) });
 
-const SHAPES: Record<ToolName, (payload: unknown) => z.ZodTypeAny> = {
-  query_decision: (payload) => queryResults.get(fieldsOf(payload).result) ?? anyResult,
-  list_decision_changes: () => page,
-  whoami: () => identity,
-};
+const textOrNull = z.string("must be text or null").nullable();
+const foundSchema: z.ZodType<Found> = z.object({ result: z.literal("found"), answer: textOrNull });
+const foundRecordSchema: z.ZodType<FoundRecord> = z.object({
+  result: z.literal("found_record"),
+  subject: z.object({ currentAnswer: textOrNull.optional() }),
+});
 
-/** Throws an error that names the field at fault. zod's copy is dropped: callers get the payload as it came. */
-export function checkResult(tool: ToolName, payload: unknown): void {
-  const issue = SHAPES[tool](payload).safeParse(payload).error?.issues[0];
-  if (!issue) return;
-  const got = issue.path.reduce((value, key) => (value as Record<string, unknown>)?.[key], payload);
-  const field = issue.path.length ? `its field ${issue.path.join(".")}` : "it";
-  const wanted = issue.code === "invalid_type"
-    ? `of type ${issue.expected}`
-    : "neither blank nor too long to send back";
-  throw invalidReply(
-    `The result of ${tool} breaks the contract: ${field} must be ${wanted}, got ${quote(got)}`,
-  );
+export const changeSchema = z.object({ decision_id: z.string(), changed_at: z.string() });
+
+export const pageSchema: z.ZodType<ChangePage> = z.object({
+  changes: z.array(changeSchema).describe("Each decision as it stood after a change."),
+  cursor: textSchema.describe("Pass it as since in the next call."),
+  has_more: z.boolean().describe("Whether to call again. The next page may still be empty."),
+});
+
+export const identitySchema: z.ZodType<Identity> = z.object({
+  org_id: textSchema.describe("The organization."),
+  scopes: z.array(z.string()).describe("What the token may do."),
+});
+
+/** Callers get the payload itself, since zod's copy would lose unknown fields and the order of keys. */
+export function assertResult<T>(schema: z.ZodType<T>, payload: unknown): asserts payload is T {
+  try {
+    validate(schema, payload, { noun: "field", label: (path) => `field ${path.join(".")}` });
+  } catch (error) {
+    if (!(error instanceof DecisionscopeError)) throw error;
+    throw invalidReply(`The record's result breaks the contract. ${error.message}`);
+  }
+}
+
+/** A kind of result that the record adds later passes, and `verdictOf` holds on it. */
+export function assertQueryResult(payload: unknown): asserts payload is QueryResult {
+  assertResult(queryResultSchema, payload);
+  const { result } = payload;
+  if (result === "found") assertResult(foundSchema, payload);
+  if (result === "found_record") assertResult(foundRecordSchema, payload);
 }

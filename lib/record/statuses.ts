@@ -1,6 +1,13 @@
-import type { ChangeStatus } from "./types.ts";
-
 /** A decision with any other status is a hold. */
-export const PROCEEDING_STATUSES: readonly ChangeStatus[] = ["open", "in_progress", "fulfilled"];
-export const REVERSED_STATUSES: readonly ChangeStatus[] = ["dropped", "superseded"];
-export const STATUSES: readonly ChangeStatus[] = [...PROCEEDING_STATUSES, "blocked", ...REVERSED_STATUSES];
+const PROCEEDING = ["open", "in_progress", "fulfilled"] as const;
+const REVERSED = ["dropped", "superseded"] as const;
+
+export const STATUSES = [...PROCEEDING, "blocked", ...REVERSED] as const;
+
+export function allowsWork(status: string | undefined): boolean {
+  return PROCEEDING.some((known) => known === status);
+}
+
+export function isReversal(status: string | undefined): boolean {
+  return REVERSED.some((known) => known === status?.trim().toLowerCase());
+}

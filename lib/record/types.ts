@@ -1,17 +1,20 @@
-/** What the record takes and returns. Results arrive verbatim, so they may hold more than is listed here. */
+/**
+ * What the record takes and returns. Results are passed on as they arrive, so they may have more fields.
+ * A required field has been checked. An optional one has the type that the contract gives it, unchecked.
+ */
 
 /** The kinds of entry that the record keeps. */
 export type DecisionType = "action_item" | "follow_up" | "decision";
 
-/** What narrows or steers a question. */
+/** What narrows or guides a question. */
 export interface Filters {
-  /** Keeps entries of this kind alone. */
+  /** Only returns entries of this type. */
   type?: DecisionType;
-  /** Keeps entries whose owner's name contains this, in any letter case. */
+  /** Only returns entries whose owner's name contains this, ignoring case. */
   owner?: string;
-  /** A topic that steers retrieval. It filters nothing. */
+  /** A topic that guides the search. It is not a filter. */
   area?: string;
-  /** The outside system concerned, such as `jira`. A miss becomes `not_observed` if the record does not watch it. */
+  /** The external system concerned, such as `jira`. A miss becomes `not_observed` if the record does not watch it. */
   surface?: string;
 }
 
@@ -21,13 +24,13 @@ export interface Query extends Filters {
   question: string;
 }
 
-/** The status of a decision that is in force. */
+/** The status of a decision that is in effect. */
 export type LiveStatus = "open" | "in_progress" | "blocked" | "fulfilled";
 
 /** The status of a decision in the feed, where reversals appear too. */
 export type ChangeStatus = LiveStatus | "dropped" | "superseded";
 
-/** Who answers for a decision. */
+/** Who is responsible for a decision. */
 export type Owner = { state: "owned"; name: string; user_id: string } | { state: "unowned" };
 
 /** Where a decision was made. */
@@ -38,27 +41,27 @@ export type Source = { state: "resolved"; system: string; ref: string; url: stri
 /** What a `found` result and a change have in common. */
 export interface Decision {
   /** The decision's text. It may be a no. */
-  answer: string;
-  /** How far it has come. */
-  status: ChangeStatus;
+  answer?: string | null;
+  /** Its progress. */
+  status?: ChangeStatus;
   /** Free text, such as `confirmed`. */
-  lifecycle_state: string;
-  /** Who answers for it. */
-  owner: Owner;
+  lifecycle_state?: string;
+  /** Who is responsible for it. */
+  owner?: Owner;
   /** Where it was made. */
-  source: Source;
+  source?: Source;
   /** When it was made, as an ISO time. */
-  decided_at: string;
+  decided_at?: string;
   /** When it is due, as an ISO time. */
-  due_at: string | null;
+  due_at?: string | null;
   /** Why it was made. */
-  rationale: string | null;
+  rationale?: string | null;
   /** What it depends on. */
-  conditions: string | null;
+  conditions?: string | null;
   /** Who directed it. */
-  director: string | null;
+  director?: string | null;
   /** Whatever else the record keeps with it. */
-  context: Record<string, unknown> | null;
+  context?: Record<string, unknown> | null;
 }
 
 /** A decision that a later one replaced. */
@@ -71,7 +74,7 @@ export interface EarlierDecision {
   supersedes: EarlierDecision | null;
 }
 
-/** How a decision shows in outside systems. */
+/** How a decision shows in external systems. */
 export interface Spine {
   /** The decision's id in the feed. */
   decision_id: string;
@@ -89,28 +92,30 @@ export interface Spine {
 
 /** An answer from the ledger of commitments. */
 export interface Found extends Decision {
-  /** Tells the shapes apart. */
+  /** The kind of result. */
   result: "found";
-  /** How far it has come. */
-  status: LiveStatus;
+  /** The decision's text. It may be a no. */
+  answer: string | null;
+  /** Its progress. */
+  status?: LiveStatus;
   /** What it replaced, newest first. */
-  supersedes: EarlierDecision | null;
-  /** How it shows in outside systems. */
+  supersedes?: EarlierDecision | null;
+  /** How it shows in external systems. */
   spine?: Spine | null;
   /** How well it matches the question. It may differ between two calls. */
-  confidence: number;
+  confidence?: number;
 }
 
 /** Something that the record has an entry about. */
 export interface Subject {
   /** Its id. */
-  subjectId: string;
+  subjectId?: string;
   /** Its name. */
-  label: string;
+  label?: string;
   /** Free text, such as `settled`. */
-  state: string;
+  state?: string;
   /** The answer, or null where there is nothing to act on. */
-  currentAnswer: string | null;
+  currentAnswer?: string | null;
 }
 
 /** Which systems the record has watched, and for how long. */
@@ -125,7 +130,7 @@ export interface Observation {
 
 /** An answer from the record of subjects. */
 export interface FoundRecord {
-  /** Tells the shapes apart. */
+  /** The kind of result. */
   result: "found_record";
   /** The subject, with the answer at `currentAnswer`. */
   subject: Subject;
@@ -133,7 +138,7 @@ export interface FoundRecord {
   observation?: Observation;
 }
 
-/** Why the record holds an answer back. */
+/** Why the record gives no answer. */
 export type HeldRecord =
   & { premise_check: { safe_to_proceed: false; held_because: string }; observation?: Observation }
   & (
@@ -144,7 +149,7 @@ export type HeldRecord =
 
 /** No confident answer. Nobody may proceed on it. */
 export interface NoRecord {
-  /** Tells the shapes apart. */
+  /** The kind of result. */
   result: "no_record";
   /** Why, where the record says. */
   record?: HeldRecord;
@@ -165,7 +170,7 @@ export interface Change extends Decision {
 export interface ChangePage {
   /** Ordered by `(changed_at, decision_id)`. */
   changes: Change[];
-  /** Where to go on from. Save it only after handling the changes. */
+  /** Where to continue from. Save it only after handling the changes. */
   cursor: string;
   /** Whether the page was full. The next one may still be empty. */
   has_more: boolean;

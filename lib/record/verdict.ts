@@ -1,7 +1,9 @@
 import { DecisionscopeError, recordUnavailable } from "../support/errors.ts";
-import { type Fields, fieldsOf, textOf } from "../support/json.ts";
-import { PROCEEDING_STATUSES, REVERSED_STATUSES } from "./statuses.ts";
+import { type Fields, isFields } from "../support/json.ts";
+import { lenientObject, lenientText } from "../support/lenient.ts";
 import { excerpt, quote } from "../support/text.ts";
+import { type Details, detailsOf } from "./details.ts";
+import { allowsWork, isReversal } from "./statuses.ts";
 import type { Found, FoundRecord, QueryResult } from "./types.ts";
 
 /** Why there is nothing to act on. */
@@ -16,33 +18,35 @@ export type HoldReason =
 
 /** The record has an answer. It is not a yes: "Do not ship" is an answer. */
 export interface Answer {
-  /** Tells the verdicts apart. */
+  /** The kind of verdict. */
   verdict: "answer";
   /** The answer's text, never blank. */
   answer: string;
-  /** The result as it came. */
+  /** The result as the record sent it. */
   result: Found | FoundRecord;
 }
 
 /** The record has nothing to act on. Do not proceed. */
 export interface Hold {
-  /** Tells the verdicts apart. */
+  /** The kind of verdict. */
   verdict: "hold";
   /** Why, as a value to branch on. */
   reason: HoldReason;
   /** Why, on one line for a person. */
   explanation: string;
-  /** The result as it came. */
+  /** The result as the record sent it. */
   result: QueryResult;
 }
 
 /** What a result means for someone who is about to act. */
 export type Verdict = Answer | Hold;
 
-type Grounds = [reason: HoldReason, explanation: string];
+type Cause = [reason: HoldReason, explanation: string];
+
+const premiseCheckSchema = lenientObject({ held_because: lenientText });
 
 /**
- * Reduces a result of any shape to an answer or a hold. It never throws, and holds on all that it does not know.
+ * Reduces a result of any shape to an answer or a hold. It never throws, and holds on anything unknown.
  *
  * @example
  * ```ts
@@ -54,88 +58,81 @@ type Grounds = [reason: HoldReason, explanation: string];
  * ```
  */
 export function verdictOf(result: unknown): Verdict {
-  const fields = fieldsOf(result);
-  const answer = textOf(fields.result === "found" ? fields.answer : fieldsOf(fields.subject).currentAnswer);
-  const check = findPremiseCheck(fields);
-  const grounds = groundsToHold(fields, check !== undefined) ??
-    (answer ? groundsInDecision(fields, answer) : undefined);
-  if (!grounds && answer) return { verdict: "answer", answer, result: result as Answer["result"] };
+  const details = detailsOf(result);
+  const answer = details.result === "found" ? details.answer : details.subject.currentAnswer;
+  const premiseCheck = findPremiseCheck(result);
+  const cause = causeOfHold(details, { answer, hasPremiseCheck: premiseCheck !== undefined });
+  if (!cause && answer) return { verdict: "answer", answer, result: result as Answer["result"] };
 
-  const [reason, why] = grounds ?? ["no_answer", "The subject is on record, but has no answer to act on"];
-  const heldBecause = textOf(fieldsOf(check).held_because);
-  const explanation = heldBecause ? `${why}. The record says: ${excerpt(heldBecause)}` : why;
+  const [reason, why] = cause ?? ["no_answer", "The subject is on record, but has no answer to act on"];
+  const { held_because } = premiseCheckSchema.parse(premiseCheck);
+  const explanation = held_because ? `${why}. The record says: ${excerpt(held_because)}` : why;
   return { verdict: "hold", reason, explanation, result: result as QueryResult };
 }
 
-/** A hold as an error. A record that could not be read has decided nothing, so that one is a plain failure. */
-export function holdFailure(
-  { reason, explanation }: { reason: string; explanation: string },
-): DecisionscopeError {
+/** A hold as an error. A record that could not be read has decided nothing, so that is an ordinary failure. */
+export function holdFailure({ reason, explanation }: Hold): DecisionscopeError {
   if (reason === "record_unavailable") return recordUnavailable(explanation);
+  const next = reason === "status" || reason === "closed" ? "" : ", or rephrase the question";
   return new DecisionscopeError("hold", explanation, {
-    hint: "Do not proceed. Ask whoever owns the decision, or put the question another way",
+    hint: `Do not proceed. Ask the decision's owner${next}`,
   });
 }
 
-/** Whether the text is the record's way to say that it could not be read just now. */
-export function meansUnavailable(text: unknown): boolean {
-  return typeof text === "string" && text.startsWith("record_unavailable:");
+/** Whether the text is how the record says that it could not be read just now. */
+export function meansUnavailable(text: string | undefined): boolean {
+  return text?.startsWith("record_unavailable:") ?? false;
 }
 
 export function isUnavailable(result: unknown): boolean {
-  return meansUnavailable(fieldsOf(fieldsOf(result).record).reason);
+  return isFields(result) && "record" in result && meansUnavailable(detailsOf(result).record.reason);
 }
 
-function groundsToHold(fields: Fields, hasPremiseCheck: boolean): Grounds | undefined {
-  if (fields.result === "no_record") return groundsOfNoRecord(fieldsOf(fields.record));
-  if (fields.result !== "found" && fields.result !== "found_record") {
-    return [
-      "unrecognized",
-      `The result is of a kind that this version does not know: ${quote(fields.result)}`,
-    ];
+function causeOfHold(
+  { result, status, owner, conditions = null, record }: Details,
+  { answer, hasPremiseCheck }: { answer?: string; hasPremiseCheck: boolean },
+): Cause | undefined {
+  if (result === "no_record") return causeOfNoRecord(record);
+  if (result !== "found" && result !== "found_record") {
+    return ["unrecognized", `This version does not know this kind of result: ${quote(result)}`];
   }
-  const reversal = REVERSED_STATUSES.find((status) => status === textOf(fields.status)?.trim().toLowerCase());
-  if (reversal) return ["closed", `The decision was ${reversal}`];
-  if (!hasPremiseCheck) return undefined;
-  return fields.record
-    ? groundsOfNoRecord(fieldsOf(fields.record))
-    : ["unrecognized", "The result carries a premise check, which always means hold"];
-}
-
-function groundsInDecision(
-  { result, status, owner, conditions = null }: Fields,
-  answer: string,
-): Grounds | undefined {
-  if (result === "found" && !PROCEEDING_STATUSES.some((known) => known === status)) {
-    const name = textOf(fieldsOf(owner).name);
-    const decision = `It says: ${excerpt(answer)} (owner: ${name ? excerpt(name) : "none"})`;
-    return ["status", `The decision's status is ${quote(status)}, so work must not go ahead. ${decision}`];
+  if (isReversal(status)) return ["closed", `The decision was ${status?.trim().toLowerCase()}`];
+  if (hasPremiseCheck) {
+    return record.status || record.reason
+      ? causeOfNoRecord(record)
+      : ["unrecognized", "The result has a premise check, which always means hold"];
+  }
+  if (!answer) return undefined;
+  if (result === "found" && !allowsWork(status)) {
+    const decision = `It says: ${excerpt(answer)} (owner: ${excerpt(owner.name ?? "none")})`;
+    return ["status", `The decision's status is ${status ? quote(status) : "missing"}. ${decision}`];
   }
   if (conditions === null || typeof conditions === "string") return undefined;
   return ["unrecognized", `The decision's conditions are ${quote(conditions)}, not text`];
 }
 
-function groundsOfNoRecord(record: Fields): Grounds {
-  const inBrackets = (value: unknown) => textOf(value) ? ` (${excerpt(value as string)})` : "";
-  if (meansUnavailable(record.reason)) {
-    return ["record_unavailable", `The record could not be read just now${inBrackets(record.reason)}`];
+function causeOfNoRecord(
+  { status, reason, subject, disposition, unobserved_surfaces }: Details["record"],
+): Cause {
+  const detail = reason ? ` (${excerpt(reason)})` : "";
+  if (meansUnavailable(reason)) {
+    return ["record_unavailable", `The record could not be read just now${detail}`];
   }
-  if (record.status === "closed") {
-    const label = textOf(fieldsOf(record.subject).label);
-    const disposition = excerpt(textOf(record.disposition) ?? "closed");
-    return ["closed", `The decision${label ? ` on ${quote(label)}` : ""} was ${disposition}`];
+  if (status === "closed") {
+    const topic = subject.label ? ` on ${quote(subject.label)}` : "";
+    return ["closed", `The decision${topic} was ${excerpt(disposition ?? "closed")}`];
   }
-  if (record.status === "not_observed") {
-    const surfaces = [record.unobserved_surfaces].flat().filter(textOf).join(", ") || "that system";
-    return ["not_observed", `The record does not watch ${excerpt(surfaces)}, so its silence proves nothing`];
+  if (status === "not_observed") {
+    const systems = excerpt(unobserved_surfaces.join(", ") || "that system");
+    return ["not_observed", `The record does not watch ${systems}, so it cannot tell what was decided there`];
   }
-  return ["no_record", `The record has no confident answer${inBrackets(record.reason)}`];
+  return ["no_record", `The record has no confident answer${detail}`];
 }
 
-/** A premise check means hold wherever it stands, so the whole result is searched. */
-function findPremiseCheck(result: Fields): unknown {
-  // A set's iteration reaches what is added during it, and ends on a cycle.
-  const objects = new Set([result]);
+/** A premise check means hold at any depth, so the whole result is searched. */
+function findPremiseCheck(result: unknown): unknown {
+  // Iterating a set also visits what is added meanwhile, and a set cannot loop on a cycle.
+  const objects = new Set<Fields>([Object(result)]);
   for (const object of objects) {
     if (object.premise_check !== undefined && object.premise_check !== null) return object.premise_check;
     for (const value of Object.values(object)) {

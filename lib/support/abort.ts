@@ -11,7 +11,8 @@ export function abortError({ reason }: AbortSignal): DecisionscopeError {
 }
 
 /** Rejects when the signal aborts, even if `work`, such as an injected `fetch`, ignores the signal. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+export function untilAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  if (!signal) return work;
   return new Promise((resolve, reject) => {
     const stop = () => reject(abortError(signal));
     if (signal.aborted) stop();
@@ -23,7 +24,7 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout>;
   const elapsed = new Promise<void>((resolve) => timer = setTimeout(resolve, ms));
-  return signal ? untilAborted(elapsed, signal).finally(() => clearTimeout(timer)) : elapsed;
+  return untilAborted(elapsed, signal).finally(() => clearTimeout(timer));
 }
 
 /** The result of `work`, or undefined if that takes longer than `ms`. The work itself goes on. */

@@ -25,7 +25,7 @@ export type ErrorCode =
   | "io_error"
   | "internal";
 
-/** What a {@linkcode DecisionscopeError} says beside its code and message. */
+/** The fields of a {@linkcode DecisionscopeError} besides its code and message. */
 export interface ErrorDetails {
   /** What to do about it. */
   hint: string;
@@ -39,7 +39,7 @@ export interface ErrorDetails {
   cause?: unknown;
 }
 
-/** Every failure. It never holds the token, the headers or the request. */
+/** Every failure. It never contains the token, the headers or the request. */
 export class DecisionscopeError extends Error {
   /** Always `"DecisionscopeError"`. */
   override readonly name: string = "DecisionscopeError";
@@ -54,7 +54,7 @@ export class DecisionscopeError extends Error {
   /** How long the endpoint asked callers to wait, in milliseconds. */
   readonly retryAfterMs?: number;
 
-  /** The message says what failed; the remedy goes in `details.hint`. */
+  /** The message says what failed; the fix goes in `details.hint`. */
   constructor(code: ErrorCode, message: string, details: ErrorDetails) {
     super(message, "cause" in details ? { cause: details.cause } : undefined);
     this.code = code;
@@ -73,7 +73,7 @@ export function invalidArgument(message: string, hint: string): DecisionscopeErr
 /** A reply that the contract does not allow. */
 export function invalidReply(message: string): DecisionscopeError {
   return new DecisionscopeError("invalid_reply", message, {
-    hint: "Check that RITHMO_MCP_URL is a decision record's /api/mcp address; if it is, tell whoever runs it",
+    hint: "Check that RITHMO_MCP_URL is a decision record's /api/mcp address; if it is, contact its operator",
   });
 }
 
@@ -85,7 +85,7 @@ export function recordUnavailable(message: string): DecisionscopeError {
   });
 }
 
-/** Whatever was thrown, as the one error class. Anything else is a fault in this program. */
+/** Converts whatever was thrown to the one error class. Any other error is a bug in this program. */
 export function asFailure(error: unknown): DecisionscopeError {
   if (error instanceof DecisionscopeError) return error;
   return new DecisionscopeError("internal", `An unexpected failure: ${quote(String(error))}`, {

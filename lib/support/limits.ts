@@ -1,4 +1,4 @@
-/** The most that a reply, or one line of input, may weigh. */
+/** The maximum size of a reply, or of one line of input. */
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 export const MAX_MESSAGE_SIZE = `${MAX_MESSAGE_BYTES / 1024 / 1024} MiB`;
 

@@ -1,17 +1,25 @@
-/** What the pin file and the log, which are both kept as lines of text, refuse alike. */
+/** Errors in files that are read line by line. */
 import { DecisionscopeError, invalidArgument } from "./errors.ts";
+import { type Line, LINE_FAULT } from "./lines.ts";
 
-/** Runs `read`, and names the line in any refusal. */
-export function onLine({ file, line }: { file: string; line: number }, read: () => void): void {
+/** Runs `read`, and adds the place, such as "Line 3 of a.lock", to any error. */
+export function atPlace<T>(place: string, read: () => T): T {
   try {
-    read();
+    return read();
   } catch (error) {
     if (!(error instanceof DecisionscopeError)) throw error;
-    throw invalidArgument(`Line ${line} of the ${file}: ${error.message}`, error.hint);
+    throw invalidArgument(`${place}: ${error.message}`, error.hint);
   }
 }
 
-export function refuseConflictMarker(text: string): void {
+export function rejectConflictMarker(text: string): void {
   if (!/^(<{7}|={7}|>{7}|\|{7})/.test(text)) return;
   throw invalidArgument("This is a merge-conflict marker", "Resolve the conflict, and remove its markers");
+}
+
+export function unreadableLine({ fault }: Pick<Line, "fault">): DecisionscopeError {
+  const hint = fault === LINE_FAULT.tooLong
+    ? "Check that this is the right file"
+    : "Save it as UTF-8. Windows PowerShell 5 writes UTF-16 with > and >>";
+  return invalidArgument(`The line ${fault}`, hint);
 }

@@ -10,7 +10,7 @@ export class Semaphore {
   }
 
   /** Call `release` once for each `acquire` that resolved. */
-  async acquire(signal: AbortSignal): Promise<void> {
+  async acquire(signal?: AbortSignal): Promise<void> {
     if (this.#free > 0) return void this.#free--;
     let admit!: () => void;
     const admitted = new Promise<void>((resolve) => this.#waiting.add(admit = resolve));

@@ -1,6 +1,6 @@
 /** Makes text from users and from the record safe to show. */
 
-// Controls but for newline and tab, line separators, and everything that changes the direction of text.
+// Control characters except newline and tab, line separators, and characters that change the text direction.
 // deno-lint-ignore no-control-regex
 const UNSAFE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 
@@ -11,14 +11,19 @@ export function escapeControls(text: string): string {
   return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** Text that is safe to print as it is. CI runners read `::` at the start of a line as a command. */
+export function escapeText(text: string): string {
+  return escapeControls(text).replace(/^([^\S\n]*):(?=:)/gm, "$1\\u003a");
+}
+
 /** JSON that is safe on a terminal and parses back to the same value. */
 export function safeJson(value: unknown, indent?: number): string {
   return escapeControls(JSON.stringify(value, null, indent));
 }
 
-/** Text that cannot start a line of its own, so that it cannot pass for the program's words. */
+/** Text on one line, so that no part of it can look like a line that the program wrote. */
 export function oneLine(text: string): string {
-  return escapeControls(text.trim().replace(/\s+/g, " "));
+  return escapeText(text.trim().replace(/\s+/g, " "));
 }
 
 /** The start of someone else's text, for a message. Remove the token first: half of one cannot be found. */

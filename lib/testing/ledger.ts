@@ -49,8 +49,8 @@ interface Commitment {
 
 interface Topic {
   stems: Set<string>;
-  /** What the topic answers: a decision that is in force, or a fixed result. */
-  holds: { commitment: Commitment } | { result: QueryResult };
+  /** What the topic answers: a decision that is in effect, or a fixed result. */
+  content: { commitment: Commitment } | { result: QueryResult };
 }
 
 export class Ledger {
@@ -69,13 +69,13 @@ export class Ledger {
   }
 
   update(topic: string, fields: Partial<DecisionFields>): void {
-    const commitment = this.#inForce(topic);
+    const commitment = this.#inEffect(topic);
     commitment.fields = { ...commitment.fields, ...fields };
     this.#publish(commitment);
   }
 
   supersede(topic: string, fields: DecisionFields): string {
-    const old = this.#inForce(topic);
+    const old = this.#inEffect(topic);
     this.#publish(old, "superseded");
     const earlier = { answer: old.fields.answer, decided_at: old.decidedAt, supersedes: old.supersedes };
     const { type, owner } = old.fields;
@@ -83,7 +83,7 @@ export class Ledger {
   }
 
   drop(topic: string): void {
-    const old = this.#inForce(topic);
+    const old = this.#inEffect(topic);
     this.#publish(old, "dropped");
     this.reply(topic, closed(topic, "abandoned"));
   }
@@ -93,14 +93,15 @@ export class Ledger {
   }
 
   query({ question, type, owner, area = "", surface }: Query): QueryResult {
-    const passesFilters = ({ holds }: Topic) => {
-      if ("result" in holds) return true;
-      const { fields } = holds.commitment;
+    const passesFilters = ({ content }: Topic) => {
+      if ("result" in content) return true;
+      const { fields } = content.commitment;
       const isOwned = owner === undefined || fields.owner?.toLowerCase().includes(owner.toLowerCase());
       return isOwned && (type === undefined || type === (fields.type ?? "decision"));
     };
-    const holds = bestMatch([...this.#topics.values()].filter(passesFilters), `${question} ${area}`)?.holds;
-    if (holds) return "result" in holds ? holds.result : found(holds.commitment);
+    const content = bestMatch([...this.#topics.values()].filter(passesFilters), `${question} ${area}`)
+      ?.content;
+    if (content) return "result" in content ? content.result : found(content.commitment);
     if (surface === undefined || WATCHED_SURFACES.includes(surface.toLowerCase())) {
       return { result: "no_record" };
     }
@@ -110,18 +111,18 @@ export class Ledger {
     );
   }
 
-  #set(topic: string, holds: Topic["holds"]): void {
+  #set(topic: string, content: Topic["content"]): void {
     const stems = stemsOf(topic);
     if (!stems.size) {
       throw invalidArgument(`The topic ${quote(topic)} has no word`, "Give words that a question has");
     }
-    this.#topics.set(keyOf(topic), { stems, holds });
+    this.#topics.set(keyOf(topic), { stems, content });
   }
 
-  #inForce(topic: string): Commitment {
-    const holds = this.#topics.get(keyOf(topic))?.holds;
-    if (holds && "commitment" in holds) return holds.commitment;
-    throw invalidArgument(`No decision on ${quote(topic)} is in force`, "Call decide with this topic first");
+  #inEffect(topic: string): Commitment {
+    const content = this.#topics.get(keyOf(topic))?.content;
+    if (content && "commitment" in content) return content.commitment;
+    throw invalidArgument(`No decision on ${quote(topic)} is in effect`, "Call decide with this topic first");
   }
 
   #publish(commitment: Commitment, reversal?: "dropped" | "superseded"): void {
@@ -134,7 +135,7 @@ function keyOf(topic: string): string {
   return [...stemsOf(topic)].sort().join(" ");
 }
 
-function decisionOf({ fields, decidedAt }: Commitment): Decision & { status: LiveStatus } {
+function decisionOf({ fields, decidedAt }: Commitment): Decision & { answer: string; status: LiveStatus } {
   const { owner } = fields;
   return {
     answer: fields.answer,
@@ -183,7 +184,7 @@ export function closed(label: string, disposition: "reversed" | "abandoned" | "s
     state: "closed",
     currentAnswer: null,
   };
-  return held({ status: "closed", disposition, subject }, "The premise no longer holds.");
+  return held({ status: "closed", disposition, subject }, "The premise no longer content.");
 }
 
 export function unavailable(): QueryResult {

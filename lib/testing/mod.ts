@@ -33,7 +33,7 @@ export type { DecisionFields, Fault };
 
 /** How a test record starts. */
 export interface TestRecordOptions {
-  /** Whether it holds the sample decisions that `--demo` shows. Defaults to true. */
+  /** Whether it has the sample decisions that `--demo` shows. Defaults to true. */
   samples?: boolean;
   /** Defaults to `org_demo`. */
   orgId?: string;
@@ -53,13 +53,13 @@ export interface TestRecord {
   readonly fetch: (input: string | URL | Request, init?: RequestInit | object) => Promise<Response>;
   /** A client of this record. */
   client(options?: Pick<ClientOptions, "timeoutMs" | "retries">): Client;
-  /** Records a decision on a topic, in place of whatever the topic held, and returns its id. */
+  /** Records a decision on a topic, replacing whatever the topic had, and returns its id. */
   decide(topic: string, fields: DecisionFields): string;
-  /** Changes the decision in force, such as its status. The feed shows it again. */
+  /** Changes the decision in effect, such as its status. The feed shows it again. */
   update(topic: string, fields: Partial<DecisionFields>): void;
-  /** Replaces the decision in force with a new one of the same type and owner, and returns the new id. */
+  /** Replaces the decision in effect with a new one of the same type and owner, and returns the new id. */
   supersede(topic: string, fields: DecisionFields): string;
-  /** Drops the decision in force. Its topic is closed from then on. */
+  /** Drops the decision in effect. Its topic is closed from then on. */
   drop(topic: string): void;
   /** Gives a topic a fixed result of any shape. The feed does not show it. */
   reply(topic: string, result: QueryResult): void;

@@ -1,4 +1,4 @@
-/** The test record's replies, as an MCP server spells them. */
+/** The test record's replies, in MCP's format. */
 
 export function rpcResult(id: unknown, result: object): Response {
   return Response.json({ jsonrpc: "2.0", id, result });

@@ -1,20 +1,28 @@
 /** The test record on the wire: a stateless MCP endpoint that answers in JSON. */
-import { type Fields, fieldsOf, isFields, jsonOf } from "../support/json.ts";
-import { checkArguments } from "../record/parameters.ts";
-import { HANDSHAKE_VERSION, RPC_ERROR } from "../record/protocol.ts";
-import { toolDefinitions } from "../record/tool_definitions.ts";
-import { isToolName, TOOLS } from "../record/tools.ts";
+import { z } from "zod";
 import { READ_SCOPE } from "../record/access.ts";
-import type { Query } from "../record/types.ts";
+import { HANDSHAKE_VERSION, RPC_ERROR } from "../record/protocol.ts";
+import { toolDefinitions, TOOLS } from "../record/tools.ts";
+import { parseJson } from "../support/json.ts";
+import { anyValue, lenientObject, lenientText } from "../support/lenient.ts";
+import { validateOptions } from "../support/validation.ts";
 import { type Fault, faultyResponse } from "./faults.ts";
 import type { Ledger } from "./ledger.ts";
 import { rpcError, rpcResult, toolError, toolResult } from "./replies.ts";
+
+const messageSchema = z.object({
+  id: anyValue,
+  method: lenientText,
+  params: lenientObject({ name: lenientText, arguments: anyValue }),
+});
+
+type Message = z.output<typeof messageSchema>;
 
 export interface Service {
   ledger: Ledger;
   orgId: string;
   token: string;
-  /** Each takes the place of one reply, in order. */
+  /** Each replaces one reply, in order. */
   faults: { fault: Fault; times: number }[];
 }
 
@@ -26,18 +34,17 @@ export async function serve(service: Service, request: Request): Promise<Respons
     return Response.json({ error: "invalid_token" }, { status: 401 });
   }
   if (request.method !== "POST") return new Response(null, { status: 405, headers: { allow: "POST" } });
-  const message = jsonOf(await request.text());
-  if (!isFields(message)) return rpcError(null, { code: RPC_ERROR.parse, message: "Parse error" }, 400);
-  const { id, method } = message;
+  const message = messageSchema.safeParse(parseJson(await request.text())).data;
+  if (!message) return rpcError(null, { code: RPC_ERROR.parse, message: "Parse error" }, 400);
+  const { id, params } = message;
   if (id === undefined) return new Response(null, { status: 202 });
 
-  const params = fieldsOf(message.params);
   const [next] = service.faults;
   if (next) {
     if (--next.times <= 0) service.faults.shift();
     return faultyResponse(next.fault, { id, tool: params.name, signal: request.signal });
   }
-  const result = resultOf(service, { method, params });
+  const result = resultOf(service, message);
   return result
     ? rpcResult(id, result)
     : rpcError(id, { code: RPC_ERROR.methodNotFound, message: "Method not found" });
@@ -45,7 +52,7 @@ export async function serve(service: Service, request: Request): Promise<Respons
 
 function resultOf(
   service: Service,
-  { method, params }: { method: unknown; params: Fields },
+  { method, params }: Message,
 ): object | undefined {
   switch (method) {
     case "initialize": {
@@ -61,15 +68,13 @@ function resultOf(
   }
 }
 
-function callTool({ ledger, orgId }: Service, { name, arguments: given }: Fields): object {
-  const tools: Record<string, (args: Fields) => object> = {
-    query_decision: (args) => ledger.query(args as unknown as Query),
-    list_decision_changes: (args) => ledger.feed.page(args),
-    whoami: () => ({ org_id: orgId, scopes: [READ_SCOPE] }),
-  };
-  if (!isToolName(name) || !tools[name]) return toolError(`Tool ${name} not found`);
+function callTool({ ledger, orgId }: Service, { name, arguments: given }: Message["params"]): object {
+  const args = <T>({ input }: { input: z.ZodType<T> }) => validateOptions(input, given ?? {});
   try {
-    return toolResult(tools[name](checkArguments(TOOLS[name].parameters, fieldsOf(given))));
+    if (name === "query_decision") return toolResult(ledger.query(args(TOOLS[name])));
+    if (name === "list_decision_changes") return toolResult(ledger.feed.page(args(TOOLS[name])));
+    if (name === "whoami") return toolResult({ org_id: orgId, scopes: [READ_SCOPE] });
+    return toolError(`Tool ${name} not found`);
   } catch (error) {
     return toolError((error as Error).message);
   }

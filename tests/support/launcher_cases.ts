@@ -1,22 +1,18 @@
 /** What must hold of the launcher, however it is run. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { bundle } from "../../tooling/build.ts";
-import { ROOT, run as runTool } from "../../tooling/shell.ts";
 import { exits, fails, run, scratch, spawn } from "./process.ts";
 import { TOKEN, toLines } from "./samples.ts";
 import { listen, sdkServer } from "./servers.ts";
 
-/** `build` turns a bundle's folder into the command that runs it. */
+/** `build` bundles a worker into a folder, and returns the command that runs it. */
 export async function launcherCases(t, build) {
   using folder = scratch();
   const [real, probe] = ["real", "probe"].map((name) => join(folder.path, name));
-  await bundle(real);
-  await Deno.mkdir(probe);
-  await Deno.copyFile(join(real, "launcher.js"), join(probe, "launcher.js"));
-  const source = "tests/support/probe_worker.js";
-  await runTool([Deno.execPath(), "bundle", "--output", join(probe, "worker.js"), source], { cwd: ROOT });
-  await probeCases(t, { program: await build(probe), file: join(probe, "worker.js") });
+  await probeCases(t, {
+    program: await build(probe, "tooling/probe/worker.js"),
+    file: join(probe, "worker.js"),
+  });
   await programCases(t, await build(real));
 }
 

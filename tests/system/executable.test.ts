@@ -1,18 +1,18 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { compileCommand } from "../../tooling/build.ts";
-import { run as runTool } from "../../tooling/shell.ts";
+import { bundle, compile, compilerAt } from "../../tooling/build.ts";
 import { launcherCases } from "../support/launcher_cases.ts";
 import { exits, officialClient, run, scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";
 import { EXECUTABLE } from "./built.ts";
 
-const deno = Deno.env.get("COMPILE_WITH") ?? Deno.execPath();
+const compiler = await compilerAt(Deno.env.get("COMPILE_WITH") ?? Deno.execPath());
 
 Deno.test("the launcher, compiled", (t) =>
-  launcherCases(t, async (folder) => {
+  launcherCases(t, async (folder, worker) => {
     const output = `${folder}-executable`;
-    await runTool(compileCommand({ deno, output }), { cwd: folder });
+    await bundle(folder, { ...compiler, worker });
+    await compile(folder, { ...compiler, output });
     return [output];
   }));
 

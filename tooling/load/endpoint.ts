@@ -1,5 +1,5 @@
 /** An endpoint that does as little as MCP allows, so that a measurement is of its client. */
-import { toolDefinitions } from "../../lib/record/tool_definitions.ts";
+import { toolDefinitions } from "../../lib/record/tools.ts";
 import { toolResult } from "../../lib/testing/replies.ts";
 import { ON_LOOPBACK, settingsFor } from "./loopback.ts";
 import { foundFor, pageOf, TOKEN } from "./payloads.ts";

@@ -1,32 +1,42 @@
-import { fieldsOf } from "../../support/json.ts";
-import { escapeControls, oneLine, safeJson } from "../../support/text.ts";
-import type { Query } from "../../record/types.ts";
+import { querySchema } from "../../record/tools.ts";
 import { holdFailure, verdictOf } from "../../record/verdict.ts";
-import { conditionsOf } from "../render/facts.ts";
-import { EXIT, type Invocation } from "../invocation.ts";
+import { escapeText, oneLine, safeJson } from "../../support/text.ts";
+import { booleanFlag, defineCommand, EXIT } from "../command.ts";
+import { card } from "../render/card.ts";
+import { describeDecision } from "../render/decision_text.ts";
+import { createLayout } from "../render/layout.ts";
 
-type Args = Query & { explain?: boolean; json?: boolean };
+export default defineCommand({
+  summary: "Print the answer to a question, or hold",
+  details:
+    "On a terminal it prints a card with the status, owner, source, dates, rationale, conditions and " +
+    "earlier decisions. Into a pipe it prints only the answer's text.\n" +
+    `An answer is not a yes: "Do not ship" exits 0 too. To gate an action, use pin and verify.`,
+  examples: [
+    `"Are we still shipping the new onboarding flow?"`,
+    `"Who owns the pricing change?" --owner Priya --json`,
+  ],
+  stopsWhen: "there is no answer to act on, or the decision is blocked or reversed",
+  operand: "question",
+  flags: querySchema.extend({
+    explain: booleanFlag("Print the card, even into a pipe."),
+    json: booleanFlag("Print the verdict as one line of JSON, for a hold too."),
+  }),
 
-export async function run(
-  { args: { explain, json, ...query }, io, client }: Invocation<Args>,
-): Promise<number> {
-  const { question, ...filters } = query;
-  const verdict = verdictOf(await client().queryDecision(question, filters));
-  if (json) await io.stdout.write(`${safeJson(verdict)}\n`);
-  const showsCard = !json && (explain || io.stdout.isTerminal);
-  // A hold's card goes to stderr, so that nothing on stdout can be taken for an answer.
-  const output = verdict.verdict === "hold" ? io.stderr : io.stdout;
-  if (showsCard) {
-    const [{ card }, { Layout }] = await Promise.all([
-      import("../render/card.ts"),
-      import("../render/layout.ts"),
-    ]);
-    await output.write(card(verdict, { query, layout: new Layout(output) }));
-  }
-  if (verdict.verdict === "hold") throw holdFailure(verdict);
-  if (!json && !showsCard && await io.stdout.write(`${escapeControls(verdict.answer)}\n`)) {
-    const conditions = conditionsOf(fieldsOf(verdict.result));
-    if (conditions) await io.stderr.write(`Conditions: ${oneLine(conditions)}\n`);
-  }
-  return EXIT.ok;
-}
+  async run({ explain, json, ...query }, { io, client }) {
+    const { question, ...filters } = query;
+    const verdict = verdictOf(await client().queryDecision(question, filters));
+    const wantsCard: boolean = explain || io.stdout.isTerminal;
+    if (json) await io.stdout.write(`${safeJson(verdict)}\n`);
+    else if (wantsCard) {
+      // A hold's card goes to stderr, so that nothing on stdout can be taken for an answer.
+      const output = verdict.verdict === "hold" ? io.stderr : io.stdout;
+      await output.write(card(verdict, { query, layout: await createLayout(output) }));
+    } else if (verdict.verdict === "answer" && await io.stdout.write(`${escapeText(verdict.answer)}\n`)) {
+      const { conditions } = describeDecision(verdict.result);
+      if (conditions) await io.stderr.write(`Conditions: ${oneLine(conditions)}\n`);
+    }
+    if (verdict.verdict === "hold") throw holdFailure(verdict);
+    return EXIT.ok;
+  },
+});

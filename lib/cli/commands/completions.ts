@@ -1,11 +1,25 @@
+import { z } from "zod";
+import { defineCommand, EXIT } from "../command.ts";
 import { bash } from "../completions/bash.ts";
 import { fish } from "../completions/fish.ts";
+import { vocabularyOf } from "../completions/vocabulary.ts";
 import { zsh } from "../completions/zsh.ts";
-import { EXIT, type Invocation } from "../invocation.ts";
 
-const SCRIPTS = { bash, zsh, fish };
+export default defineCommand({
+  summary: "Print a completion script for a shell",
+  details: "Save the script where the shell looks for completions. For zsh that is a folder in fpath.",
+  examples: [
+    "bash > ~/.local/share/bash-completion/completions/decisionscope",
+    "zsh > ~/.zfunc/_decisionscope",
+    "fish > ~/.config/fish/completions/decisionscope.fish",
+  ],
+  operand: "shell",
+  flags: z.object({
+    shell: z.enum(["bash", "zsh", "fish"]).describe("Name the shell that the script is for, such as bash."),
+  }),
 
-export async function run({ args, io }: Invocation<{ shell: keyof typeof SCRIPTS }>): Promise<number> {
-  await io.stdout.write(SCRIPTS[args.shell]());
-  return EXIT.ok;
-}
+  async run({ shell }, { io, allCommands }) {
+    await io.stdout.write({ bash, zsh, fish }[shell](vocabularyOf(await allCommands())));
+    return EXIT.ok;
+  },
+});

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { HOSTED_URL } from "../../record/access.ts";
 import { resolveAddress } from "../../client/address.ts";
 import { GATEWAY_HINT } from "../../client/http/failures.ts";
@@ -7,11 +8,11 @@ import { resolveToken } from "../../client/token.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
 import { excerpt, oneLine } from "../../support/text.ts";
 import { READ_SCOPE } from "../../record/access.ts";
-import { TOOL_NAMES } from "../../record/tools.ts";
+import { TOOLS } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
-import { EXIT, type Invocation } from "../invocation.ts";
-import { Layout, type Style } from "../render/layout.ts";
-import { permissionsInForce } from "../permissions.ts";
+import { type Context, defineCommand, EXIT } from "../command.ts";
+import { createLayout, type Style } from "../render/layout.ts";
+import { describePermissions } from "../render/permissions.ts";
 
 type State = "ok" | "FAIL" | "skip" | "info";
 type Finding = [State, text: string];
@@ -22,35 +23,44 @@ type Attempt<T> = { value: T; error?: undefined; ms: number } | {
 };
 
 const STYLES: Record<State, Style> = { ok: "green", FAIL: "red", skip: "dim", info: "dim" };
+const TOOL_NAMES = Object.keys(TOOLS);
 const SKIPPED: Finding = ["skip", "Not checked, because of a failure above"];
 const TOKEN_REFUSED: unknown[] = ["unauthorized", "forbidden"] satisfies ErrorCode[];
 /** Failures that show that an MCP endpoint is there. */
 const ANSWERED: unknown[] = [...TOKEN_REFUSED, "tool_error", "protocol_error", "record_unavailable"];
 
-export async function run(invocation: Invocation): Promise<number> {
-  const { io, options } = invocation;
-  const address = await attempt(() => resolveAddress(options));
-  const token = await attempt(() => resolveToken(options.token));
-  const findings: Record<string, Finding> = {
-    address: address.error ? failed(address.error) : ["ok", describeAddress(address.value, token.value)],
-    token: token.error ? failed(token.error) : ["ok", "Well formed"],
-    connection: SKIPPED,
-    organization: SKIPPED,
-    scope: SKIPPED,
-    tools: SKIPPED,
-    ...(address.value && token.value && await examineEndpoint(invocation)),
-    permissions: ["info", permissionsInForce(address.value)],
-  };
+export default defineCommand({
+  summary: "Check the setup, and say how to fix it",
+  details: "It checks the address, the token's form, the connection, the token's organization and scope, " +
+    "and the endpoint's tools, and shows the current permissions. It exits 1 if any check fails.",
+  examples: [""],
+  flags: z.object({}),
 
-  const layout = new Layout(io.stdout);
-  const lines = Object.entries(findings).map(([check, [state, text]]) =>
-    layout.heading(text, { lead: `${state.padEnd(6)}${check.padEnd(14)}`, leadStyle: STYLES[state] })
-  );
-  await io.stdout.write(lines.join(""));
-  return Object.values(findings).some(([state]) => state === "FAIL") ? EXIT.failed : EXIT.ok;
-}
+  async run(_, context) {
+    const { io, options } = context;
+    const address = await attempt(() => resolveAddress(options));
+    const token = await attempt(() => resolveToken(options.token));
+    const findings: Record<string, Finding> = {
+      address: address.error ? failed(address.error) : ["ok", describeAddress(address.value, token.value)],
+      token: token.error ? failed(token.error) : ["ok", "Well formed"],
+      connection: SKIPPED,
+      organization: SKIPPED,
+      scope: SKIPPED,
+      tools: SKIPPED,
+      ...(address.value && token.value && await examineEndpoint(context)),
+      permissions: ["info", describePermissions(address.value)],
+    };
 
-async function examineEndpoint({ client, endpoint }: Invocation): Promise<Record<string, Finding>> {
+    const layout = await createLayout(io.stdout);
+    const lines = Object.entries(findings).map(([check, [state, text]]) =>
+      layout.heading(text, { lead: `${state.padEnd(6)}${check.padEnd(14)}`, leadStyle: STYLES[state] })
+    );
+    await io.stdout.write(lines.join(""));
+    return Object.values(findings).some(([state]) => state === "FAIL") ? EXIT.failed : EXIT.ok;
+  },
+});
+
+async function examineEndpoint({ client, endpoint }: Context): Promise<Record<string, Finding>> {
   const identity = await attempt(() => client().whoami());
   const { error } = identity;
   if (error && (!ANSWERED.includes(error.code) || error.hint.startsWith(GATEWAY_HINT))) {
@@ -70,12 +80,12 @@ async function examineEndpoint({ client, endpoint }: Invocation): Promise<Record
       "ok",
       `MCP ${excerpt(version)}, ${sessionId ? "with a" : "no"} session, round trip ${roundTripMs} ms`,
     ],
-    ...(error ? { organization: failed(error) } : judgeIdentity(identity.value)),
-    tools: tools.error ? failed(tools.error) : judgeTools(tools.value),
+    ...(error ? { organization: failed(error) } : checkIdentity(identity.value)),
+    tools: tools.error ? failed(tools.error) : checkTools(tools.value),
   };
 }
 
-function judgeIdentity({ org_id, scopes }: Identity): Record<string, Finding> {
+function checkIdentity({ org_id, scopes }: Identity): Record<string, Finding> {
   const has = excerpt(scopes.join(", ")) || "no scope";
   return {
     organization: ["ok", excerpt(org_id)],
@@ -85,15 +95,15 @@ function judgeIdentity({ org_id, scopes }: Identity): Record<string, Finding> {
   };
 }
 
-function judgeTools(listed: unknown[]): Finding {
+function checkTools(listed: unknown[]): Finding {
   const missing = TOOL_NAMES.filter((name) => !listed.includes(name));
   if (missing.length === 0) return ["ok", TOOL_NAMES.join(", ")];
-  return ["FAIL", `The endpoint does not list ${missing.join(", ")}. Ask whoever runs it to upgrade it`];
+  return ["FAIL", `The endpoint does not list ${missing.join(", ")}. Ask its operator to upgrade it`];
 }
 
 function describeAddress(url: URL, token: string | undefined): string {
   if (url.href === HOSTED_URL) return `${HOSTED_URL} (the hosted service)`;
-  // With no token to search for, the path might give one away.
+  // With no token to search for, the path might reveal one.
   return token ? redactorFor(token)(url.origin + url.pathname) : url.origin;
 }
 

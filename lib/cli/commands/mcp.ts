@@ -1,15 +1,30 @@
-import { serveMcp } from "../../mcp/server.ts";
-import { EXIT, type Invocation } from "../invocation.ts";
-import { readLines } from "../lines.ts";
-import { missingCommand } from "../parse.ts";
+import { z } from "zod";
+import { invalidArgument } from "../../support/errors.ts";
+import { defineCommand, EXIT } from "../command.ts";
+import { stdinLines } from "../io.ts";
 import { PRODUCT } from "../product.ts";
-import { requireRedirect } from "../redirect.ts";
 
-export async function run({ io, endpoint, isDemo, isBare }: Invocation): Promise<number> {
-  requireRedirect(io, { what: "an MCP host's messages", example: "decisionscope mcp < requests.jsonl" });
-  const streams = { lines: readLines(io.stdin), write: io.stdout.write };
-  const { heardClient } = await serveMcp(streams, { endpoint, product: PRODUCT, isDemo });
-  // A script whose command came out empty must not look as if it had passed.
-  if (isBare && !heardClient) throw missingCommand();
-  return EXIT.ok;
-}
+export default defineCommand({
+  summary: "Serve the record's tools to an MCP host, on stdio",
+  details: "An MCP host starts this, with the token in its environment. It lists its tools with no token " +
+    "and no network, and exits at the end of its input.",
+  examples: ["", "--demo"],
+  flags: z.object({}),
+
+  async run(_, { io, client, globals, isBare }) {
+    const lines = stdinLines(
+      io,
+      "An MCP host starts this command. To try it: decisionscope mcp < requests.jsonl",
+    );
+    // Imported here, so that help and completions do not load the SDK.
+    const { serveMcp } = await import("../../mcp/server.ts");
+    const { heardClient } = await serveMcp({ lines, write: io.stdout.write }, {
+      client,
+      product: PRODUCT,
+      isDemo: globals.demo,
+    });
+    // A script whose command came out empty must not look as if it had passed.
+    if (isBare && !heardClient) throw invalidArgument("No command was given", "See decisionscope --help");
+    return EXIT.ok;
+  },
+});

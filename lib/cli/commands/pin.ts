@@ -1,8 +1,8 @@
 import { pin } from "../../pins/pin.ts";
-import { formatPin } from "../../pins/pin_file.ts";
+import { formatPin, PinFile } from "../../pins/pin_file.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import type { Query } from "../../record/types.ts";
-import { questionOf } from "../render/facts.ts";
+import { questionOf } from "../render/decision_text.ts";
 import {
   checkBlock,
   conclusion,
@@ -13,31 +13,42 @@ import {
   termRows,
   verifyWithProgress,
 } from "../render/gate_report.ts";
-import { EXIT, type Invocation } from "../invocation.ts";
-import { Layout } from "../render/layout.ts";
-import { readPinFile } from "../stored_input.ts";
+import { booleanFlag, type Context, defineCommand, EXIT } from "../command.ts";
+import { createLayout } from "../render/layout.ts";
+import { stdinLines } from "../io.ts";
+import { querySchema } from "../../record/tools.ts";
 
-export function run(
-  invocation: Invocation<Partial<Query> & { refresh?: boolean; "accept-all"?: boolean }>,
-): Promise<number> {
-  const { refresh, "accept-all": acceptsAll = false, ...query } = invocation.args;
-  if (refresh && Object.keys(query).length > 0) {
+export default defineCommand({
+  summary: "Print today's answer as a pin, for verify to check later",
+  details: "It prints one line for a pin file, and shows the answer on stderr. Read it: it may be a no.",
+  examples: [
+    `"Are we shipping dark mode?" >> decisions.lock`,
+    "--refresh < decisions.lock > new && mv new decisions.lock",
+  ],
+  stopsWhen: "the record holds, or a changed answer was not accepted",
+  operand: "question",
+  flags: querySchema.partial().extend({
+    refresh: booleanFlag("Check the pin file on stdin, and print it with the accepted answers."),
+    "accept-all": booleanFlag("With --refresh: accept every changed answer."),
+  }),
+
+  run({ refresh, "accept-all": acceptsAll, question, ...filters }, context) {
+    if (!refresh && question) return pinOne({ question, ...filters }, context);
+    if (!refresh) {
+      throw invalidArgument(
+        "pin needs a question, or --refresh",
+        `For example: decisionscope pin "Are we shipping?"`,
+      );
+    }
+    if (!question && Object.keys(filters).length === 0) return refreshPins(context, acceptsAll);
     throw invalidArgument("pin --refresh takes no question and no filter", `Use it as: ${REFRESH_EXAMPLE}`);
-  }
-  if (refresh) return refreshPins(invocation, acceptsAll);
-  if (query.question === undefined) {
-    throw invalidArgument(
-      "pin needs a question, or --refresh",
-      `For example: decisionscope pin "Are we shipping?"`,
-    );
-  }
-  return pinOne(query as Query, invocation);
-}
+  },
+});
 
-async function pinOne(query: Query, { io, client }: Invocation<unknown>): Promise<number> {
+async function pinOne(query: Query, { io, client }: Context): Promise<number> {
   const pinned = await pin(client(), query);
   if (!await io.stdout.write(`${formatPin(pinned)}\n`)) return EXIT.ok;
-  const layout = new Layout(io.stderr);
+  const layout = await createLayout(io.stderr);
   await io.stderr.write(
     layout.heading(questionOf(query), { lead: "Pinned: " }) +
       layout.table(termRows("Answer", pinned, "bold")) +
@@ -48,10 +59,11 @@ async function pinOne(query: Query, { io, client }: Invocation<unknown>): Promis
   return EXIT.ok;
 }
 
-async function refreshPins({ io, client }: Invocation<unknown>, acceptsAll: boolean): Promise<number> {
-  const { lines, entries } = await readPinFile(io, REFRESH_EXAMPLE);
+async function refreshPins({ io, client }: Context, acceptsAll: boolean): Promise<number> {
+  const file = await PinFile.read(stdinLines(io, REFRESH_EXAMPLE));
+  const [lines, entries] = [file.lines, file.requirePins()];
   const checks = await verifyWithProgress(client(), entries.map((entry) => entry.pin), io);
-  const layout = new Layout(io.stderr);
+  const layout = await createLayout(io.stderr);
   const isSaidOnce = sharesMainError(checks);
 
   const report = checks.map((check, index) => {

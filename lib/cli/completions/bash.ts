@@ -1,6 +1,6 @@
-import { aloneFlags, commands, type FlagWord, globalFlags } from "./vocabulary.ts";
+import type { FlagWord, Vocabulary } from "./vocabulary.ts";
 
-export function bash(): string {
+export function bash({ commands, globalFlags, standaloneFlags }: Vocabulary): string {
   const dashed = (flags: FlagWord[]) => flags.map(({ name }) => `--${name}`);
   const everyFlag = [...globalFlags, ...commands.flatMap((command) => command.flags)];
   const valueCases = new Set(
@@ -28,7 +28,7 @@ ${[...valueCases].join("\n")}
     *)
       case $command in
 ${commandCases.join("\n")}
-        *) words="${[...names, ...dashed([...globalFlags, ...aloneFlags])].join(" ")}" ;;
+        *) words="${[...names, ...dashed([...globalFlags, ...standaloneFlags])].join(" ")}" ;;
       esac ;;
   esac
   COMPREPLY=($(compgen -P "$before" -W "$words" -- "\${current#"$before"}"))

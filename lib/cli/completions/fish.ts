@@ -1,12 +1,12 @@
 import { shellQuote } from "../render/shell_quote.ts";
-import { aloneFlags, commands, type FlagWord, globalFlags } from "./vocabulary.ts";
+import type { FlagWord, Vocabulary } from "./vocabulary.ts";
 
-export function fish(): string {
+export function fish({ commands, globalFlags, standaloneFlags }: Vocabulary): string {
   const noCommand = `-n 'not __fish_seen_subcommand_from ${commands.map(({ name }) => name).join(" ")}'`;
   const rules = [
     "-f",
     ...globalFlags.map(ruleOf),
-    ...aloneFlags.map((flag) => `${noCommand} ${ruleOf(flag)}`),
+    ...standaloneFlags.map((flag) => `${noCommand} ${ruleOf(flag)}`),
     ...commands.flatMap(({ name, summary, flags, operandChoices }) => {
       const inCommand = `-n '__fish_seen_subcommand_from ${name}'`;
       return [

@@ -1,6 +1,6 @@
-/** The command table, as the three shells need it. */
-import type { Parameters } from "../../record/parameters.ts";
-import { COMMANDS, GLOBAL_FLAGS, VERSION_FLAG } from "../command_table.ts";
+/** The commands and their flags, as the completion scripts need them. */
+import type { FieldSchema } from "../../support/validation.ts";
+import { type Command, flagsOf, globalFlags, versionFlag } from "../command.ts";
 
 export interface FlagWord {
   name: string;
@@ -8,25 +8,33 @@ export interface FlagWord {
   takesValue: boolean;
   /** Its value is several choices, with commas between them. */
   isList: boolean;
-  choices: readonly string[];
+  choices: string[];
 }
 
-function flagWords(flags: Parameters): FlagWord[] {
-  return Object.entries(flags).map(([name, { description, type, choices = [] }]) => ({
+export interface Vocabulary {
+  globalFlags: FlagWord[];
+  /** Flags that work only without a command. */
+  standaloneFlags: FlagWord[];
+  commands: { name: string; summary: string; flags: FlagWord[]; operandChoices: string[] }[];
+}
+
+export function vocabularyOf(commands: Record<string, Command>): Vocabulary {
+  return {
+    globalFlags: flagWords(flagsOf(globalFlags)),
+    standaloneFlags: flagWords(flagsOf(versionFlag)),
+    commands: Object.entries(commands).map(([name, { summary, flags, operand = "" }]) => {
+      const fields = flagsOf(flags);
+      return { name, summary, flags: flagWords(fields), operandChoices: fields[operand]?.enum ?? [] };
+    }),
+  };
+}
+
+function flagWords(fields: Record<string, FieldSchema>): FlagWord[] {
+  return Object.entries(fields).map(([name, field]) => ({
     name,
-    summary: description.replace(/\.( .*)?$/, ""),
-    takesValue: type !== "boolean",
-    isList: type === "list",
-    choices,
+    summary: field.description?.replace(/\.( .*)?$/, "") ?? "",
+    takesValue: field.type !== "boolean",
+    isList: field.type === "array",
+    choices: (field.items ?? field).enum ?? [],
   }));
 }
-
-export const globalFlags = flagWords(GLOBAL_FLAGS);
-export const aloneFlags = flagWords(VERSION_FLAG);
-
-export const commands = Object.entries(COMMANDS).map(([name, { summary, flags, operand }]) => ({
-  name,
-  summary,
-  flags: flagWords(flags),
-  operandChoices: (operand && flags[operand].choices) || [],
-}));

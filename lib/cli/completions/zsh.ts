@@ -1,7 +1,7 @@
 import { shellQuote } from "../render/shell_quote.ts";
-import { aloneFlags, commands, type FlagWord, globalFlags } from "./vocabulary.ts";
+import type { FlagWord, Vocabulary } from "./vocabulary.ts";
 
-export function zsh(): string {
+export function zsh({ commands, globalFlags, standaloneFlags }: Vocabulary): string {
   const commandCases = commands.map(({ name, flags, operandChoices }) => {
     // Without the guard, zsh takes a flag's start for free text too, and will not complete it.
     const operand = shellQuote(
@@ -15,7 +15,7 @@ _decisionscope() {
   local -A opt_args
   local -a globals=(${globalFlags.map(specOf).join(" ")})
   local -a subcommands=(${commands.map(({ name, summary }) => shellQuote(`${name}:${summary}`)).join(" ")})
-  _arguments $globals ${aloneFlags.map(specOf).join(" ")} '1: :->command' '*:: :->rest' && return
+  _arguments $globals ${standaloneFlags.map(specOf).join(" ")} '1: :->command' '*:: :->rest' && return
   [[ $state == command ]] && { _describe command subcommands; return }
   case $words[1] in
 ${commandCases.join("\n")}

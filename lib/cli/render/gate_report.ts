@@ -4,10 +4,9 @@ import type { Output } from "../io.ts";
 import { Progress } from "./progress.ts";
 import { type PinCheck, verify } from "../../pins/verify.ts";
 import type { Pin, Terms } from "../../pins/pin.ts";
-import { fieldsOf, textOf } from "../../support/json.ts";
 import { count, oneLine } from "../../support/text.ts";
-import { dayOf, ownerOf, questionOf, sourceOf } from "./facts.ts";
-import { EXIT } from "../invocation.ts";
+import { describeDecision, questionOf } from "./decision_text.ts";
+import { EXIT } from "../command.ts";
 import type { Layout, Row, Style } from "./layout.ts";
 
 export const REFRESH_EXAMPLE = "decisionscope pin --refresh < decisions.lock > new && mv new decisions.lock";
@@ -50,20 +49,20 @@ function detailsOf(check: PinCheck): Row[] {
   if (check.state === "stands") return [];
   if (check.state === "error") return [["Error", check.error.message]];
 
-  const decision = fieldsOf(check.result);
+  const decision = describeDecision(check.result);
   const origin: Row[] = [
-    ["Why", textOf(decision.rationale)],
-    ["Owner", ownerOf(decision)],
-    ["Decided", dayOf(decision.decided_at)],
-    ["Source", sourceOf(decision)],
+    ["Why", decision.details.rationale],
+    ["Owner", decision.owner],
+    ["Decided", decision.decided],
+    ["Source", decision.source],
   ];
   if (check.state === "hold") {
-    const said = textOf(decision.answer);
+    const said = decision.answer;
     return [
       ...termRows("Pinned", check.pinned),
       ["Now", check.explanation, "bold"],
       ["Its text", said === check.pinned.answer ? undefined : said],
-      ["Conditions", textOf(decision.conditions)],
+      ["Conditions", decision.conditions],
       ...origin,
     ];
   }
@@ -72,7 +71,7 @@ function detailsOf(check: PinCheck): Row[] {
   const shown = ({ answer, conditions }: Terms) => (
     {
       answer,
-      conditions: hasConditions ? textOf(conditions) ?? (conditions === null ? "(none)" : "(blank)") : null,
+      conditions: hasConditions ? (conditions ?? "(none)").trim() || "(blank)" : null,
     }
   );
   return [

@@ -1,7 +1,7 @@
 /** Lays out text from the record for people. Whatever passes through here is escaped. */
 import { escapeControls, oneLine } from "../../support/text.ts";
 import type { Output } from "../io.ts";
-import { widthOf, wrap } from "./wrap.ts";
+import { type Measure, wrap } from "./wrap.ts";
 
 const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 /** Longer lines are hard to read, and break when pasted. */
@@ -13,17 +13,17 @@ export type Style = keyof typeof SGR;
 /** A row without text is left out. */
 export type Row = [label: string, text: string | undefined, style?: Style];
 
-export class Layout {
-  readonly #hasColour: boolean;
-  readonly #columns: number;
+/** Only a terminal has a width to wrap to, so only then is the library that measures text loaded. */
+export async function createLayout({ isTerminal, hasColour, columns }: Output): Promise<Layout> {
+  if (!isTerminal) return new Layout(false, Infinity, (text) => text.length);
+  return new Layout(hasColour, Math.min(columns(), WIDEST_LINE), (await import("string-width")).default);
+}
 
-  constructor(output: Output) {
-    this.#hasColour = output.hasColour;
-    this.#columns = output.isTerminal ? Math.min(output.columns(), WIDEST_LINE) : Infinity;
-  }
+export class Layout {
+  constructor(readonly hasColour: boolean, readonly columns: number, readonly widthOf: Measure) {}
 
   paint(text: string, style?: Style): string {
-    return this.#hasColour && style && text ? `\x1b[${SGR[style]}m${text}\x1b[0m` : text;
+    return this.hasColour && style && text ? `\x1b[${SGR[style]}m${text}\x1b[0m` : text;
   }
 
   /** Text on one line, wrapped to hang under its start. `lead` is the program's own text. */
@@ -31,7 +31,7 @@ export class Layout {
     text: string,
     { lead = "", leadStyle, style }: { lead?: string; leadStyle?: Style; style?: Style } = {},
   ): string {
-    const indent = widthOf(lead);
+    const indent = this.widthOf(lead);
     return this.#lines(oneLine(text), { indent, style })
       .map((line, index) => `${index ? " ".repeat(indent) : this.paint(lead, leadStyle)}${line}\n`).join("");
   }
@@ -43,7 +43,7 @@ export class Layout {
       .join("");
   }
 
-  /** Labels and their texts. Every line has the rule before it, so that no text can pose as a line of ours. */
+  /** Labels and their texts. Every line starts with a bar, so that no text can look like a line that the program wrote. */
   table(rows: Row[], labelWidth = 12): string {
     const rule = this.paint("│", "dim");
     return rows.flatMap(([label, text, style]) => {
@@ -56,9 +56,11 @@ export class Layout {
   }
 
   #lines(text: string, { indent, style }: { indent: number; style?: Style }): string[] {
-    const columns = Math.max(NARROWEST_TEXT, this.#columns - indent);
-    return wrap(escapeControls(text.trim().replaceAll("\r\n", "\n")), columns).map((line) =>
-      this.paint(line, style)
-    );
+    const columns = Math.max(NARROWEST_TEXT, this.columns - indent);
+    return wrap(
+      escapeControls(text.trim().replaceAll("\r\n", "\n").replaceAll("\t", "  ")),
+      columns,
+      this.widthOf,
+    ).map((line) => this.paint(line, style));
   }
 }

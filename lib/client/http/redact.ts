@@ -1,3 +1,4 @@
+import { isRawJson } from "../../support/json.ts";
 import { REDACTED } from "../../support/text.ts";
 
 /** Removes the token from text, or from the strings and keys of parsed JSON. */
@@ -13,22 +14,22 @@ export function redactorFor(token: string): Redact {
   const source = token.length < SHORTEST_DISTINCT ? `(?<!\\w)(?:${spellings})(?!\\w)` : spellings;
   const [first, every] = [new RegExp(source), new RegExp(source, "g")];
 
-  function holdsToken(value: unknown): boolean {
+  function containsToken(value: unknown): boolean {
     if (typeof value === "string") return value.length >= token.length && first.test(value);
     if (typeof value !== "object" || value === null) return false;
-    if (Array.isArray(value)) return value.some(holdsToken);
+    if (Array.isArray(value)) return value.some(containsToken);
     for (const key in value) {
-      if (holdsToken(key) || holdsToken(value[key as keyof object])) return true;
+      if (containsToken(key) || containsToken(value[key as keyof object])) return true;
     }
     return false;
   }
 
-  function without(value: unknown): unknown {
+  function redact(value: unknown): unknown {
     if (typeof value === "string") return value.replace(every, REDACTED);
-    if (typeof value !== "object" || value === null) return value;
-    if (Array.isArray(value)) return value.map(without);
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [without(key), without(item)]));
+    if (typeof value !== "object" || value === null || isRawJson(value)) return value;
+    if (Array.isArray(value)) return value.map(redact);
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), redact(item)]));
   }
 
-  return <T>(value: T) => holdsToken(value) ? without(value) as T : value;
+  return <T>(value: T) => containsToken(value) ? redact(value) as T : value;
 }

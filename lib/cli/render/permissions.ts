@@ -1,8 +1,8 @@
-import { hostAndPort } from "../support/url.ts";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { hostAndPort } from "../../support/url.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../../record/access.ts";
 
 /** What Deno says this process may do. It cannot list grants, so this asks about each that matters. */
-export function permissionsInForce(url: URL | undefined): string {
+export function describePermissions(url: URL | undefined): string {
   const asked: [string, Deno.PermissionDescriptor][] = [
     ["net to any host", { name: "net" }],
     ["any variable", { name: "env" }],

@@ -1,5 +1,5 @@
-/** The name that `typed` is most likely a slip or a short form of, if any. */
-export function nearest(typed: string, names: string[]): string | undefined {
+/** The name that `typed` is most likely a typo or an abbreviation of, if any. */
+export function closestName(typed: string, names: string[]): string | undefined {
   const text = typed.toLowerCase();
   const mostEdits = text.length > 4 ? 2 : 1;
   const withinEdits = (edits: number) => names.find((name) => isWithin(edits, [text, name]));

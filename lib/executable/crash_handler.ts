@@ -1,5 +1,5 @@
-/** Deno prints a worker's uncaught error, stack and all, and nothing has taken the token out of that. */
-export function reportCrashesQuietly(worker: Worker): void {
+/** Deno would print a worker's uncaught error in full, and that text may contain the token. */
+export function reportCrashesWithoutDetails(worker: Worker): void {
   for (const type of ["error", "unhandledrejection"]) {
     worker.addEventListener(type, (event) => {
       event.preventDefault();

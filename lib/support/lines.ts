@@ -1,6 +1,5 @@
-/** Splits stdin into lines, holding no more than one at a time. */
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
-import type { Input } from "./io.ts";
+/** Splits a stream of bytes into lines, within the size limit. */
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "./limits.ts";
 
 /** Why a line has no text. Each completes the sentence "The line …". */
 export const LINE_FAULT = {
@@ -11,18 +10,22 @@ export const LINE_FAULT = {
 
 export interface Line {
   number: number;
-  /** Without its line ending, and without a BOM. */
+  /** Without its LF. A CR or a BOM is kept, and `trim` removes both. */
   text: string;
   fault?: string;
-  /** False for a last line that has no newline. */
-  isEnded: boolean;
+  endsInNewline: boolean;
+}
+
+export interface Reader {
+  /** Fills the start of `buffer`, and returns the number of bytes, or null at the end. */
+  read(buffer: Uint8Array): Promise<number | null>;
 }
 
 const NEWLINE = 0x0a;
-const decoder = new TextDecoder("utf-8", { fatal: true });
+const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** The lines of each read, together. One that is too long comes as soon as it is, and its rest is passed over. */
-export async function* readLines(input: Input): AsyncGenerator<Line[]> {
+/** Yields the lines of each read together. A line that is too long is reported at once, and its rest is skipped. */
+export async function* readLines(input: Reader): AsyncGenerator<Line[]> {
   const buffer = new Uint8Array(64 * 1024);
   let parts: Uint8Array[] = [];
   let size = 0;
@@ -36,26 +39,28 @@ export async function* readLines(input: Input): AsyncGenerator<Line[]> {
       const hadRoom = size <= MAX_MESSAGE_BYTES;
       size += end - start;
       if (size > MAX_MESSAGE_BYTES) {
-        if (hadRoom) lines.push({ number, text: "", fault: LINE_FAULT.tooLong, isEnded: true });
+        if (hadRoom) lines.push({ number, text: "", fault: LINE_FAULT.tooLong, endsInNewline: true });
         parts = [];
       } else if (newline < 0) parts.push(chunk.slice(start));
-      else lines.push(lineOf([...parts, chunk.subarray(start, end)], { number, isEnded: true }));
+      else lines.push(lineOf([...parts, chunk.subarray(start, end)], { number, endsInNewline: true }));
       if (newline >= 0) [parts, size, number] = [[], 0, number + 1];
       start = end + 1;
     }
     yield lines;
   }
-  if (parts.length > 0) yield [lineOf(parts, { number, isEnded: false })];
+  if (parts.length > 0) yield [lineOf(parts, { number, endsInNewline: false })];
 }
 
-function lineOf(parts: Uint8Array[], { number, isEnded }: { number: number; isEnded: boolean }): Line {
+function lineOf(
+  parts: Uint8Array[],
+  { number, endsInNewline }: { number: number; endsInNewline: boolean },
+): Line {
   const bytes = parts.length === 1 ? parts[0] : concatenate(parts);
-  if (isUtf16(bytes)) return { number, text: "", fault: LINE_FAULT.utf16, isEnded };
+  if (isUtf16(bytes)) return { number, text: "", fault: LINE_FAULT.utf16, endsInNewline };
   try {
-    const text = decoder.decode(bytes);
-    return { number, text: text.endsWith("\r") ? text.slice(0, -1) : text, isEnded };
+    return { number, text: decoder.decode(bytes), endsInNewline };
   } catch {
-    return { number, text: "", fault: LINE_FAULT.notUtf8, isEnded };
+    return { number, text: "", fault: LINE_FAULT.notUtf8, endsInNewline };
   }
 }
 

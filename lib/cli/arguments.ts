@@ -1,0 +1,130 @@
+/** Turns the command line into a command to run, or into a usage error that names the wrong argument. */
+import { parseArgs } from "node:util";
+import { closestName } from "../support/closest_name.ts";
+import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import type { Fields } from "../support/json.ts";
+import { quote } from "../support/text.ts";
+import { describeSchema, type FieldSchema, fromText, validate } from "../support/validation.ts";
+import { type Command, type Context, flagsOf, globalFlags, SHORT_FLAGS } from "./command.ts";
+import { COMMANDS } from "./command_table.ts";
+
+export type Parsed =
+  | { action: "version" }
+  | { action: "help"; name?: string }
+  | { action: "run"; command: Command; args: unknown; globals: Context["globals"] };
+
+type Known = Record<string, FieldSchema>;
+
+export async function parseCommandLine(argv: string[]): Promise<Parsed> {
+  if (argv.length === 1 && (argv[0] === "-v" || argv[0] === "--version")) return { action: "version" };
+  const globalFields = flagsOf(globalFlags);
+  const [name] = tokenize(argv, globalFields).positionals;
+  const command = Object.hasOwn(COMMANDS, name) ? (await COMMANDS[name]()).default : undefined;
+
+  if (!command) {
+    // An unknown flag before the name is reported first, since its value would be taken for the command.
+    const { values } = readFlags(argv.slice(0, name ? argv.indexOf(name) : undefined), globalFields);
+    if (name !== undefined) throw unknownCommand(name);
+    if (values.help) return { action: "help" };
+    throw invalidArgument("No command was given", `${commandList()}. ${seeHelp()}`);
+  }
+
+  const { properties = {}, required = [] } = describeSchema(command.flags);
+  const { values, positionals: [_name, ...operands] } = readFlags(
+    argv,
+    { ...globalFields, ...properties },
+    name,
+  );
+  if (values.help) return { action: "help", name };
+
+  const { operand, examples } = command;
+  const example = `For example: decisionscope ${name} ${examples[0]}`.trim();
+  const label = ([key]: string[]) => key === operand ? key : `--${key}`;
+  if (operands.length > 0) {
+    if (!operand || operand in values) {
+      throw invalidArgument(`${name} does not take the argument ${quote(operands[0])}`, example);
+    }
+    const takesMany = properties[operand].type === "array";
+    if (operands.length > 1 && !takesMany) {
+      const hint = properties[operand].enum ? example : `Put quotes around text with spaces. ${example}`;
+      throw invalidArgument(`${name} takes one ${operand}, got ${operands.length} arguments`, hint);
+    }
+    values[operand] = takesMany ? operands : operands[0];
+  } else if (operand && required.includes(operand) && !(operand in values)) {
+    throw invalidArgument(`${name} needs a ${operand}`, example);
+  }
+  const own = Object.fromEntries(Object.entries(values).filter(([key]) => key in properties));
+  const globals = validate(globalFlags, values, { label });
+  return { action: "run", command, args: validate(command.flags, own, { label }), globals };
+}
+
+function tokenize(args: string[], known: Known) {
+  const options = Object.entries({ ...known, version: { type: "boolean" } }).map(([name, { type }]) => [
+    name,
+    {
+      type: type === "boolean" ? "boolean" : "string",
+      ...(name in SHORT_FLAGS && { short: SHORT_FLAGS[name] }),
+    },
+  ]);
+  // Not strict, because our own messages can suggest a fix.
+  return parseArgs({ args, options: Object.fromEntries(options), strict: false, tokens: true });
+}
+
+function readFlags(
+  argv: string[],
+  known: Known,
+  command?: string,
+): { values: Fields; positionals: string[] } {
+  const { tokens, positionals } = tokenize(argv, known);
+  const values: Fields = {};
+  for (const token of tokens) {
+    if (token.kind !== "option") continue;
+    const { name, value, inlineValue } = token;
+    // parseArgs splits "-help" into -h, -e, -l and -p. Report it as it was typed.
+    const typed = argv[token.index].split("=")[0];
+    if (typed === token.rawName && name === "version") {
+      throw invalidArgument(`${typed} works only alone`, "Run decisionscope --version, or leave it out");
+    }
+    if (typed !== token.rawName || !Object.hasOwn(known, name)) throw unknownFlag(typed, known, command);
+
+    const field = known[name];
+    if (field.type === "boolean") {
+      if (value !== undefined) {
+        throw invalidArgument(`${typed} takes no value`, `Give ${typed} alone, or leave it out`);
+      }
+      values[name] = true;
+    } else if (value === undefined || (!inlineValue && /^-[^\d.]/.test(value))) {
+      const hint = `${field.description} Write a value that starts with a dash as ${typed}=VALUE`;
+      throw invalidArgument(`${typed} needs a value`, hint);
+    } else if (name in values) {
+      const hint = field.type === "array" ? "Give it once, with commas between the values" : "Give it once";
+      throw invalidArgument(`${typed} was given twice`, hint);
+    } else values[name] = fromText(value, field);
+  }
+  return { values, positionals };
+}
+
+function unknownCommand(name: string): DecisionscopeError {
+  const meant = closestName(name, Object.keys(COMMANDS));
+  const hint = `${meant ? `Did you mean ${meant}?` : `${commandList()}.`} ${seeHelp()}`;
+  return invalidArgument(`Unknown command ${quote(name)}`, hint);
+}
+
+function unknownFlag(typed: string, known: Known, command?: string): DecisionscopeError {
+  const meant = closestName(typed.replace(/^-+/, ""), Object.keys(known));
+  const advice = [
+    meant && `Did you mean --${meant}?`,
+    /\s/.test(typed) && "Put -- before text that starts with a dash.",
+    !command && "A command's own options go after its name.",
+  ].find(Boolean);
+  const message = `Unknown option ${quote(typed)}${command ? ` for ${command}` : ""}`;
+  return invalidArgument(message, `${advice ?? ""} ${seeHelp(command)}`.trim());
+}
+
+function commandList(): string {
+  return `The commands are ${Object.keys(COMMANDS).join(", ")}`;
+}
+
+function seeHelp(command?: string): string {
+  return `See decisionscope ${command ? `${command} ` : ""}--help`;
+}

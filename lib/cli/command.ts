@@ -1,0 +1,68 @@
+/** What a command is, and what it runs with. */
+import { z } from "zod";
+import type { Client } from "../client/client.ts";
+import type { Endpoint } from "../client/endpoint.ts";
+import { type ClientOptions, retriesSchema } from "../client/settings.ts";
+import { TIMEOUT_SECONDS } from "../support/limits.ts";
+import { describeSchema, type FieldSchema } from "../support/validation.ts";
+import type { Io } from "./io.ts";
+
+export const EXIT = { ok: 0, failed: 1, usage: 2, doNotProceed: 3 } as const;
+
+export interface Command<Args = unknown> {
+  summary: string;
+  /** What `--help` adds to the summary. */
+  details: string;
+  /** Each is what follows the command's name. */
+  examples: string[];
+  /** What exit code 3 means, for a command that has it. */
+  stopsWhen?: string;
+  flags: z.ZodType<Args>;
+  /** The key of `flags` that takes the positional arguments. */
+  operand?: string;
+  run(args: Args, context: Context): Promise<number>;
+}
+
+export interface Context {
+  io: Io;
+  globals: z.output<typeof globalFlags>;
+  /** Whether the program was started with no arguments at all. */
+  isBare: boolean;
+  options: ClientOptions;
+  /** These two check the settings when first called, so call them after the input is checked. */
+  endpoint(): Endpoint;
+  client(): Client;
+  allCommands(): Promise<Record<string, Command>>;
+}
+
+/** Infers the type of the handler's arguments from the flags. */
+export function defineCommand<Args>(command: Command<Args> & { operand?: keyof Args }): Command<Args> {
+  return command;
+}
+
+export function booleanFlag(description: string) {
+  return z.boolean().default(false).describe(description);
+}
+
+export function secondsFlag({ min, max }: { min: number; max: number }, description: string) {
+  return z.number().min(min).max(max).meta({ placeholder: "SECONDS", description });
+}
+
+/** These work before or after any command. */
+export const globalFlags = z.object({
+  timeout: secondsFlag(TIMEOUT_SECONDS, "The time limit of one call, with its retries.").default(
+    TIMEOUT_SECONDS.default,
+  ),
+  retries: retriesSchema,
+  "allow-http": booleanFlag("Allow plain http to other machines. The token is sent unencrypted."),
+  demo: booleanFlag("Answer from built-in sample decisions, with no token and no network."),
+  help: booleanFlag("Show help."),
+});
+
+export const versionFlag = z.object({ version: booleanFlag("Print the version. It works only alone.") });
+
+export const SHORT_FLAGS: Record<string, string> = { help: "h", version: "v" };
+
+export function flagsOf(flags: z.ZodType): Record<string, FieldSchema> {
+  return describeSchema(flags).properties ?? {};
+}

@@ -1,0 +1,11 @@
+import { TOOLS } from "../../record/tools.ts";
+import { defineCommand } from "../command.ts";
+import { printJson } from "../render/print_json.ts";
+
+export default defineCommand({
+  summary: "Print one page of the change feed, as JSON",
+  details: TOOLS.list_decision_changes.description,
+  examples: ["--since 0_ --limit 200", ""],
+  flags: TOOLS.list_decision_changes.input,
+  run: (page, { io, client }) => printJson(io, client().listDecisionChanges(page)),
+});

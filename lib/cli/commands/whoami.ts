@@ -1,0 +1,11 @@
+import { TOOLS } from "../../record/tools.ts";
+import { defineCommand } from "../command.ts";
+import { printJson } from "../render/print_json.ts";
+
+export default defineCommand({
+  summary: "Print the token's organization and scopes, as JSON",
+  details: "Reading needs the scope mcp:read. To check the whole setup, use doctor.",
+  examples: [""],
+  flags: TOOLS.whoami.input,
+  run: (_, { io, client }) => printJson(io, client().whoami()),
+});

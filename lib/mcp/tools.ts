@@ -1,0 +1,97 @@
+/** The tools as this server offers them: arguments as hosts send them, and results that a model cannot misread. */
+// @ts-types="@modelcontextprotocol/sdk/types"
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { z } from "zod";
+import type { Client } from "../client/client.ts";
+import { type Tool, TOOLS } from "../record/tools.ts";
+import type { QueryResult } from "../record/types.ts";
+import { verdictOf } from "../record/verdict.ts";
+import { asFailure } from "../support/errors.ts";
+import { type Fields, isFields } from "../support/json.ts";
+import { safeJson } from "../support/text.ts";
+import { describeSchema, type FieldSchema, fromText, validate, withoutNulls } from "../support/validation.ts";
+import { maxPageBytes, PageFitter } from "./page_fitter.ts";
+
+/** n8n and Gemini CLI add these to a call. */
+const ADDED_BY_HOSTS = ["toolCallId", "tool", "sessionId", "action", "chatInput", "wait_for_previous"];
+
+interface Call {
+  signal: AbortSignal;
+  hostName?: string;
+}
+
+interface ServedTool extends Tool {
+  run(given: unknown, call: Call): Promise<CallToolResult>;
+}
+
+export function createTools(client: () => Client): Record<string, ServedTool> {
+  const pages = new PageFitter();
+  return {
+    query_decision: serve(
+      TOOLS.query_decision,
+      async ({ question, ...filters }, { signal }) =>
+        withVerdict(await client().queryDecision(question, { ...filters, signal })),
+    ),
+    list_decision_changes: serve(
+      TOOLS.list_decision_changes,
+      async ({ since, limit }, { signal, hostName }) => {
+        const readPage = (limit?: number) => client().listDecisionChanges({ since, limit, signal });
+        return toResult(await pages.read(readPage, { limit, maxBytes: maxPageBytes(hostName) }));
+      },
+    ),
+    whoami: serve(TOOLS.whoami, async (_, { signal }) => toResult(await client().whoami({ signal }))),
+  };
+}
+
+/** A failure is a result too, so that the model can read the hint. */
+export async function callTool(tool: ServedTool, given: unknown, call: Call): Promise<CallToolResult> {
+  try {
+    return await tool.run(given, call);
+  } catch (error) {
+    const { message, hint } = asFailure(error);
+    return { content: [{ type: "text", text: `${message}\n${hint}` }], isError: true };
+  }
+}
+
+function serve<Args>(
+  tool: Tool & { input: z.ZodType<Args> },
+  run: (args: Args, call: Call) => Promise<CallToolResult>,
+): ServedTool {
+  const { properties = {} } = describeSchema(tool.input);
+  return {
+    ...tool,
+    run: (given, call) => run(validate<Args>(tool.input, normalize(given, properties)), call),
+  };
+}
+
+function normalize(given: unknown, properties: Record<string, FieldSchema>): unknown {
+  // Some hosts cannot call a tool with no arguments, and invent one.
+  if (!isFields(given) || Object.keys(properties).length === 0) return {};
+  const entries = Object.entries(given).filter(([name]) => !ADDED_BY_HOSTS.includes(name)).map(
+    ([name, value]) => {
+      if (typeof value !== "string" || !Object.hasOwn(properties, name)) return [name, value];
+      // Reading a blank cursor as "now" would silently skip changes.
+      const isOmitted = !value.trim() && name !== "since";
+      return [name, isOmitted ? null : fromText(value, properties[name])];
+    },
+  );
+  return withoutNulls(Object.fromEntries(entries));
+}
+
+function toResult(payload: object, ...notes: string[]): CallToolResult {
+  const content = [safeJson(payload), ...notes].map((text) => ({ type: "text" as const, text }));
+  return { content, structuredContent: { ...payload } };
+}
+
+/** A hold goes inside the result, as its first key, because some hosts show the model only `structuredContent`. */
+function withVerdict(result: QueryResult): CallToolResult {
+  // The key `hold` must mean our verdict and nothing else.
+  const { hold, ...fields }: Fields = { ...result };
+  if (hold !== undefined) fields.record_hold = hold;
+  const verdict = verdictOf(result);
+  if (verdict.verdict === "answer") return toResult(fields);
+  const { reason, explanation } = verdict;
+  const next = reason === "record_unavailable" ? "Ask again in a moment." : "Tell the user why.";
+  const message = `HOLD (${reason}). Do not proceed on this result. ${next}\n${explanation}`;
+  return toResult({ hold: { reason, message }, ...fields }, message);
+}
