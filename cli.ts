@@ -8,7 +8,6 @@
  *
  * @module
  */
-import { processIo } from "./lib/cli/io.ts";
-import { main } from "./lib/cli/main.ts";
+import { runFromSource } from "./lib/cli/process.ts";
 
-if (import.meta.main) Deno.exit(await main(Deno.args, processIo()));
+if (import.meta.main) Deno.exit(await runFromSource(Deno.args));

@@ -1,12 +1,12 @@
 /** `deno task demo`: a short tour on the sample decisions. It needs no permission at all. */
-import { processIo } from "../lib/cli/io.ts";
+import { outputOf } from "../lib/cli/io.ts";
 import { createLayout } from "../lib/cli/render/layout.ts";
 import { sleep } from "../lib/support/abort.ts";
 import { story } from "../tooling/story.ts";
 
 const READING_TIME_MS = 2500;
 
-const { stdout } = processIo();
+const stdout = outputOf(Deno.stdout, "stdout");
 const layout = await createLayout(stdout);
 await stdout.write("A tour of decisionscope on sample decisions, with no token and no network.\n");
 const look = { columns: stdout.columns(), hasColour: stdout.hasColour };

@@ -79,14 +79,14 @@ Deno.test("flags work in any place and form, and text stays text", async () => {
 
 Deno.test("each command's help is enough on its own, and fits the terminal", async () => {
   const overview = exits(await runInProcess(["--help"], noToken), 0).stdout;
-  for (const [name, { flags }] of Object.entries(await allCommands())) {
+  for (const [name, command] of Object.entries(await allCommands())) {
     assert.match(overview, new RegExp(`^  ${name} `, "m"));
     const { stdout } = exits(
       await runInProcess(["-h", name], { ...noToken, terminals: ["stdout"], columns: 60 }),
       0,
     );
     const parts = [
-      ...Object.keys({ ...flagsOf(flags), ...flagsOf(globalFlags) }).map((flag) => `--${flag}`),
+      ...Object.keys({ ...flagsOf(command), ...flagsOf({ flags: globalFlags }) }).map((flag) => `--${flag}`),
       "Examples:",
       "RITHMO_MCP_TOKEN",
       "Exit codes:",

@@ -31,10 +31,10 @@ Deno.test("every link leads somewhere, and every JSON block parses", () => {
 Deno.test("the manual has every command and error code, and the defaults that the code has", () => {
   const manual = page("docs/commands.md");
   for (const name of Object.keys(COMMANDS)) assert.ok(manual.includes(`| \`${name}`), name);
-  for (const [name, { default: value }] of Object.entries(flagsOf(globalFlags))) {
+  for (const [name, { default: value }] of Object.entries(flagsOf({ flags: globalFlags }))) {
     assert.match(manual, new RegExp(`--${name}[^|]*\\| ${value || ""} +\\|`));
   }
-  assert.ok(page("docs/feed.md").includes(`default ${flagsOf(watch.flags).interval.default}`));
+  assert.ok(page("docs/feed.md").includes(`default ${flagsOf(watch).interval.default}`));
   const codes = page("lib/support/errors.ts").match(/(?<=^ {2}\| ")\w+/gm);
   for (const code of codes) assert.ok(page("docs/library.md").includes(`\`${code}\``), code);
 });

@@ -14,6 +14,7 @@ const LAUNCHER_FLAGS = [
   "--allow-net",
   `--allow-env=${TOKEN_VARIABLE},${URL_VARIABLE}`,
   "--allow-read",
+  "--allow-write",
   "--unstable-worker-options",
   // A smaller young heap would be collected several times during start-up; a larger one would only cost memory.
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=8",

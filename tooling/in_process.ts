@@ -1,5 +1,6 @@
 /** Runs a command line inside this process, for the demo, the pictures and the tests. */
-import type { Io, Output } from "../lib/cli/io.ts";
+import { type FileGrants, fileGrants } from "../lib/cli/files/grants.ts";
+import type { Output } from "../lib/cli/io.ts";
 import { main } from "../lib/cli/main.ts";
 import type { ClientOptions } from "../mod.ts";
 
@@ -8,7 +9,8 @@ export interface Scene {
   record: ClientOptions;
   stdin?: string | Uint8Array;
   /** The streams that are a terminal. */
-  terminals?: (keyof Io)[];
+  terminals?: ("stdin" | "stdout" | "stderr")[];
+  files?: FileGrants;
   columns?: number;
   hasColour?: boolean;
 }
@@ -49,6 +51,7 @@ export async function runInProcess(args: string[], scene: Scene): Promise<Printe
     stdin: { isTerminal: terminals.includes("stdin"), read },
     stdout: output("stdout"),
     stderr: output("stderr"),
+    files: scene.files ?? fileGrants(args),
   };
   return { code: await main(args, io, { token, url, fetch }), ...printed };
 }

@@ -17,7 +17,7 @@ type Known = Record<string, FieldSchema>;
 
 export async function parseCommandLine(argv: string[]): Promise<Parsed> {
   if (argv.length === 1 && (argv[0] === "-v" || argv[0] === "--version")) return { action: "version" };
-  const globalFields = flagsOf(globalFlags);
+  const globalFields = flagsOf({ flags: globalFlags });
   const [name] = tokenize(argv, globalFields).positionals;
   const command = Object.hasOwn(COMMANDS, name) ? (await COMMANDS[name]()).default : undefined;
 
@@ -32,7 +32,7 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
   const { properties = {}, required = [] } = describeSchema(command.flags);
   const { values, positionals: [_name, ...operands] } = readFlags(
     argv,
-    { ...globalFields, ...properties },
+    { ...globalFields, ...flagsOf(command) },
     name,
   );
   if (values.help) return { action: "help", name };

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Client } from "../client/client.ts";
 import type { Endpoint } from "../client/endpoint.ts";
 import { type ClientOptions, retriesSchema } from "../client/settings.ts";
+import { invalidArgument } from "../support/errors.ts";
 import { TIMEOUT_SECONDS } from "../support/limits.ts";
 import { describeSchema, type FieldSchema } from "../support/validation.ts";
 import type { Io } from "./io.ts";
@@ -48,6 +49,23 @@ export function secondsFlag({ min, max }: { min: number; max: number }, descript
   return z.number().min(min).max(max).meta({ placeholder: "SECONDS", description });
 }
 
+export function pathFlag(description: string) {
+  return z.string().min(1, "is empty").meta({ placeholder: "FILE", description });
+}
+
+export function isPath({ placeholder }: FieldSchema): boolean {
+  return placeholder === "FILE";
+}
+
+/** `--json` is short for `--format json`. */
+export function chosenFormat<Format extends string>(
+  { format, json }: { format?: Format; json: boolean },
+): Format | "json" | "text" {
+  if (!json) return format ?? "text";
+  if (format === undefined || format === "json") return "json";
+  throw invalidArgument(`--json and --format ${format} ask for different formats`, "Give only one of them");
+}
+
 /** These work before or after any command. */
 export const globalFlags = z.object({
   timeout: secondsFlag(TIMEOUT_SECONDS, "The time limit of one call, with its retries.").default(
@@ -63,6 +81,8 @@ export const versionFlag = z.object({ version: booleanFlag("Print the version. I
 
 export const SHORT_FLAGS: Record<string, string> = { help: "h", version: "v" };
 
-export function flagsOf(flags: z.ZodType): Record<string, FieldSchema> {
-  return describeSchema(flags).properties ?? {};
+/** The fields that can be given as flags. Positional files cannot, so that there is one way to name them. */
+export function flagsOf({ flags, operand }: Pick<Command, "flags" | "operand">): Record<string, FieldSchema> {
+  const fields = Object.entries(describeSchema(flags).properties ?? {});
+  return Object.fromEntries(fields.filter(([name, field]) => name !== operand || !isPath(field)));
 }

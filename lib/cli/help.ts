@@ -31,15 +31,15 @@ export function help(
     ? [
       prose(`${command.summary}.\n${command.details}`),
       commandLines("Usage", [`${name} ${operandUsage(command)}[options]`]),
-      list("Options", flagRows(flagsOf(command.flags))),
-      list("Options of every command", flagRows(flagsOf(globalFlags))),
+      list("Options", flagRows(flagsOf(command))),
+      list("Options of every command", flagRows(flagsOf({ flags: globalFlags }))),
       commandLines("Examples", command.examples.map((example) => `${name} ${example}`)),
     ]
     : [
       prose("Ask what your organization decided before you act, and follow what changes. Read-only."),
       commandLines("Usage", ["COMMAND [options]", "COMMAND --help"]),
       list("Commands", Object.entries(commands).map(([name, { summary }]) => [name, summary])),
-      list("Options", flagRows({ ...flagsOf(globalFlags), ...flagsOf(versionFlag) })),
+      list("Options", flagRows({ ...flagsOf({ flags: globalFlags }), ...flagsOf({ flags: versionFlag }) })),
       commandLines("Try it with no token", [`--demo ask ${commands.ask.examples[0]}`]),
     ];
   const stopsWhen = command ? command.stopsWhen : "a hold, or a pin that no longer stands";

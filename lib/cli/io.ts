@@ -1,5 +1,6 @@
-/** The process's three streams. Commands get them passed in, and touch no global. */
-import { sleep } from "../support/abort.ts";
+/** The process's streams, files and signals. They are passed to commands, so that tests can replace them. */
+import type { FileGrants } from "./files/grants.ts";
+import { sleep, untilAborted } from "../support/abort.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { type Line, type Reader, readLines } from "../support/lines.ts";
 
@@ -18,6 +19,9 @@ export interface Io {
   stdin: Reader & { isTerminal: boolean };
   stdout: Output;
   stderr: Output;
+  files: FileGrants;
+  /** Aborts on Ctrl-C or SIGTERM. Its reason is the exit code. */
+  interrupted?: AbortSignal;
 }
 
 /** A command that waited for input from a terminal would seem to hang. */
@@ -28,16 +32,29 @@ export function stdinLines({ stdin }: Io, hint: string): AsyncIterable<Line[]> {
 
 const encoder = new TextEncoder();
 
-export function processIo(): Io {
-  const read = (buffer: Uint8Array) =>
-    whenReady(() => Deno.stdin.read(buffer)).catch((error) => {
+export function processIo(files: FileGrants): Io {
+  const interrupted = listenForSignals();
+  function read(buffer: Uint8Array): Promise<number | null> {
+    const reading = whenReady(() => Deno.stdin.read(buffer)).catch((error) => {
       throw streamFailure("Cannot read stdin", { error, hint: "Redirect a readable file to it" });
     });
+    return untilAborted(reading, interrupted);
+  }
   return {
     stdin: { isTerminal: Deno.stdin.isTerminal(), read },
     stdout: { ...outputOf(Deno.stdout, "stdout"), existingFile: existingStdoutFile },
     stderr: outputOf(Deno.stderr, "stderr"),
+    files,
+    interrupted,
   };
+}
+
+/** The exit codes are the ones that a shell gives a process that these signals kill. */
+function listenForSignals(): AbortSignal {
+  const controller = new AbortController();
+  Deno.addSignalListener("SIGINT", () => controller.abort(130));
+  Deno.addSignalListener(Deno.build.os === "windows" ? "SIGBREAK" : "SIGTERM", () => controller.abort(143));
+  return controller.signal;
 }
 
 async function existingStdoutFile(): Promise<{ isStdin: boolean } | undefined> {

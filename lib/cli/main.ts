@@ -2,6 +2,7 @@
 import { type Client, clientOf } from "../client/client.ts";
 import { Endpoint } from "../client/endpoint.ts";
 import { type ClientOptions, resolveSettings } from "../client/settings.ts";
+import { untilAborted, within } from "../support/abort.ts";
 import { asFailure, type ErrorCode } from "../support/errors.ts";
 import { parseJsonForPrinting } from "../support/json.ts";
 import { escapeControls } from "../support/text.ts";
@@ -15,6 +16,8 @@ const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
   invalid_argument: EXIT.usage,
   hold: EXIT.doNotProceed,
 };
+
+const SHUTDOWN_MS = 2000;
 
 /** `baseOptions` replace the environment variables, for a caller that brings its own record. */
 export async function main(argv: string[], io: Io, baseOptions: ClientOptions = {}): Promise<number> {
@@ -48,6 +51,7 @@ async function runCommand(
 
   let opened: { endpoint: Endpoint; client: Client; notice?: Promise<unknown> } | undefined;
   function open() {
+    io.interrupted?.throwIfAborted();
     if (opened) return opened;
     const endpoint = new Endpoint(resolveSettings(options), {
       product: PRODUCT,
@@ -59,8 +63,15 @@ async function runCommand(
     return opened = { endpoint, client: clientOf(endpoint), notice };
   }
   const [endpoint, client] = [() => open().endpoint, () => open().client];
+  const running =
+    (async () => await command.run(args, { io, globals, isBare, options, endpoint, client, allCommands }))();
   try {
-    return await command.run(args, { io, globals, isBare, options, endpoint, client, allCommands });
+    return await untilAborted(running, io.interrupted);
+  } catch (error) {
+    if (!io.interrupted?.aborted) throw error;
+    // Closing the client ends the command's calls and waits. The command may still have a write to finish.
+    await Promise.all([opened?.endpoint.close(), within(SHUTDOWN_MS, running.catch(() => {}))]);
+    return io.interrupted.reason;
   } finally {
     await Promise.all([opened?.endpoint.close(), opened?.notice]);
   }

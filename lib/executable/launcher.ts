@@ -1,43 +1,52 @@
 /**
- * The executable's start. Its permissions are fixed at build time, and so allow any host; the endpoint is known
- * only now. So the program runs in a worker that may reach that one host and port, and this gives up the rest.
- * No third-party code runs here.
+ * The executable's entry point. Its permissions are fixed at build time, so they allow any host and any file. The
+ * endpoint and the files are known only now, so the program runs in a worker that may reach only those, and the
+ * launcher gives up its own permissions. No third-party code runs here.
  */
-import { hostAndPort } from "../support/url.ts";
+import { fileGrants } from "../cli/files/grants.ts";
 import { resolveAddress } from "../client/address.ts";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { hostAndPort } from "../support/url.ts";
+import { LOADED } from "./worker_protocol.ts";
 
-function allowedHosts(): string[] | false {
+const EXIT_CODES: unknown[] = [0, 1, 2, 3, 130, 143];
+
+function allowedHosts(): string[] {
   try {
     return [hostAndPort(resolveAddress({ allowHttp: Deno.args.includes("--allow-http") }))];
   } catch {
-    // The worker meets the same fault, and reports it if its command needs the address.
-    return false;
+    // The worker finds the same problem, and reports it if its command needs the address.
+    return [];
   }
 }
 
-function fail(): never {
+function exit(code: unknown): never {
+  removeEventListener("unload", exit);
+  if (EXIT_CODES.includes(code)) Deno.exit(Number(code));
   console.error(
-    "Error: decisionscope stopped unexpectedly\nThis is a bug in it. Please report it, with what you ran",
+    "Error: decisionscope stopped unexpectedly\nThis is a bug. Please report it, with what you ran",
   );
   Deno.exit(1);
 }
 
-// A worker that ends without a word leaves nothing to wait for, and Deno would then exit 0.
-addEventListener("unload", fail);
+// If the worker ends without posting a code, nothing is left to wait for, and Deno would exit 0.
+addEventListener("unload", exit);
 
-// A permission that is not named here is denied. The worker stands beside this file once both are bundled.
-const permissions = { net: allowedHosts(), env: [TOKEN_VARIABLE, URL_VARIABLE] };
+const files = fileGrants(Deno.args);
+const allowed = { net: allowedHosts(), env: [TOKEN_VARIABLE, URL_VARIABLE], ...files.paths };
+// A permission that is not named is denied, but an empty list can mean "everything".
+const permissions = Object.fromEntries(Object.entries(allowed).filter(([, list]) => list.length > 0));
+// The worker is beside this file once both are bundled.
 const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module", deno: { permissions } });
-for (const name of ["net", "env"] as const) Deno.permissions.revokeSync({ name });
+for (const name of ["net", "env", "write"] as const) Deno.permissions.revokeSync({ name });
 
 worker.onerror = (event) => {
   event.preventDefault();
-  removeEventListener("unload", fail);
-  fail();
+  exit("crashed");
 };
-worker.onmessage = ({ data: exitCode }) => {
-  removeEventListener("unload", fail);
-  if (![0, 1, 2, 3].includes(exitCode)) fail();
-  Deno.exit(exitCode);
+worker.onmessage = ({ data }) => {
+  if (data !== LOADED) exit(data);
+  // Under `deno run`, loading the worker's code needs this permission.
+  Deno.permissions.revokeSync({ name: "read" });
+  worker.postMessage(files);
 };

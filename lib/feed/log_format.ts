@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { changeSchema } from "../record/results.ts";
 import type { Change } from "../record/types.ts";
-import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { DecisionscopeError } from "../support/errors.ts";
 import { isFields, parseJsonForPrinting } from "../support/json.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
-import { rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
+import { loneCarriageReturns, rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
 import { type Line, LINE_FAULT } from "../support/lines.ts";
 import { escapeControls, safeJson } from "../support/text.ts";
 import { textSchema, validate } from "../support/validation.ts";
@@ -60,9 +60,7 @@ export function parseLogLine(line: Line): { change?: Change; checkpoint?: Checkp
   const text = line.text.trim();
   rejectConflictMarker(text);
   const value = parseJsonForPrinting(text);
-  if (value === undefined && /\r\s*\{/.test(text)) {
-    throw invalidArgument("Its lines end in CR alone", "Save it with LF or CRLF line endings");
-  }
+  if (value === undefined && /\r\s*\{/.test(text)) throw loneCarriageReturns();
   if (!isFields(value)) return {};
   if ("change" in value) return isChange(value.change) ? { change: value.change } : {};
   const hint = "It is neither a change nor a checkpoint. Check that this is the right file. " +

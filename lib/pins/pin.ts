@@ -100,3 +100,10 @@ export function isSameTerms(a: Terms, b: Terms): boolean {
 export function queryKey({ question, type, owner, area, surface }: Query): string {
   return JSON.stringify([question, type, owner, area, surface].map((part) => part?.normalize()));
 }
+
+/** A short fingerprint of an answer and its conditions. */
+export async function digestOf({ answer, conditions }: Terms): Promise<string> {
+  const bytes = new TextEncoder().encode(JSON.stringify([answer.normalize(), conditions?.normalize()]));
+  const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  return Array.from(hash.subarray(0, 6), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

@@ -1,11 +1,16 @@
 /** The pin file, format 1. A line that is not clearly a pin or a comment is an error: it might be a lost pin. */
-import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { parseJson } from "../support/json.ts";
 import { MAX_PINS } from "../support/limits.ts";
-import { atPlace, rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
+import {
+  atPlace,
+  loneCarriageReturns,
+  rejectConflictMarker,
+  unreadableLine,
+} from "../support/line_errors.ts";
 import type { Line } from "../support/lines.ts";
-import { count, quote, safeJson } from "../support/text.ts";
-import { type Pin, RESTORE_HINT, validatePin } from "./pin.ts";
+import { count, oneLine, quote, safeJson } from "../support/text.ts";
+import { isSameTerms, type Pin, queryKey, RESTORE_HINT, type Terms, validatePin } from "./pin.ts";
 
 /** A pin as one line of a pin file, without the newline. */
 export function formatPin(pin: Pin): string {
@@ -29,7 +34,7 @@ export function parsePins(text: string): Pin[] {
     throw invalidArgument(`A pin file must be given as text, got ${quote(text)}`, "Read the file as UTF-8");
   }
   const file = new PinFile();
-  for (const line of text.split("\n")) file.addLine({ text: line });
+  for (const line of text.split("\n")) file.addLine({ text: line, endsInNewline: true });
   return file.requirePins().map((entry) => entry.pin);
 }
 
@@ -39,36 +44,95 @@ export interface PinEntry {
   line: number;
 }
 
+/** The lines of a pin file. An edit leaves every other line as it was, byte for byte. */
 export class PinFile {
-  readonly lines: string[] = [];
-  readonly entries: PinEntry[] = [];
+  /** Each has its own line ending. A line that was removed is empty, so that line numbers stay valid. */
+  readonly #lines: string[] = [];
+  readonly #entries = new Map<number, PinEntry>();
+
+  /** `name` is undefined for text that did not come from a named file. */
+  constructor(readonly name?: string) {}
 
   /** Reads line by line, so that wrong or endless input is rejected early. */
-  static async read(batches: AsyncIterable<Line[]>): Promise<PinFile> {
-    const file = new PinFile();
+  static async read(batches: AsyncIterable<Line[]>, name?: string): Promise<PinFile> {
+    const file = new PinFile(name);
     for await (const lines of batches) for (const line of lines) file.addLine(line);
     return file;
   }
 
-  addLine({ text, fault }: Pick<Line, "text" | "fault">): void {
-    const line = this.lines.push(text);
-    atPlace(`Line ${line} of the pin file`, () => {
-      if (fault) throw unreadableLine({ fault });
-      const pin = parsePinLine(text.trim());
-      if (pin && this.entries.push({ pin, line }) > MAX_PINS) throw tooManyPins();
-    });
+  get text(): string {
+    return this.#lines.join("");
+  }
+
+  addLine({ text, fault, endsInNewline }: Omit<Line, "number">): void {
+    const line = this.#lines.push(endsInNewline ? `${text}\n` : text);
+    atPlace(
+      this.name === undefined ? `Line ${line} of the pin file` : `${oneLine(this.name)}:${line}`,
+      () => {
+        if (fault) throw unreadableLine({ fault });
+        const pin = parsePinLine(text.trim());
+        if (pin && this.#entries.set(line, { pin, line }).size > MAX_PINS) throw tooManyPins();
+      },
+    );
   }
 
   requirePins(): PinEntry[] {
-    if (this.entries.length === 0) throw noPins();
-    return this.entries;
+    if (this.#entries.size === 0) throw noPins(this.name);
+    return [...this.#entries.values()];
+  }
+
+  /** Adds the pin, or puts it in place of the pins of the same query, which it returns. */
+  set(pin: Pin): Pin[] {
+    const existing = this.#entriesFor(pin);
+    const [first, ...duplicates] = existing;
+    if (!first) this.#append(pin);
+    else if (!isSameTerms(first.pin, pin)) this.#replace(first.line, pin);
+    for (const { line } of duplicates) {
+      this.#lines[line - 1] = "";
+      this.#entries.delete(line);
+    }
+    return existing.map((entry) => entry.pin);
+  }
+
+  /** Gives one pin a new answer. The pin was read earlier, so another run may have moved or changed it since. */
+  renew({ pin, line }: PinEntry, terms: Terms): void {
+    const isSamePin = (entry?: PinEntry) =>
+      entry && queryKey(entry.pin.query) === queryKey(pin.query) && isSameTerms(entry.pin, pin);
+    const found = isSamePin(this.#entries.get(line)) ? line : this.#entriesFor(pin).find(isSamePin)?.line;
+    if (found !== undefined) return this.#replace(found, { ...pin, ...terms });
+    throw new DecisionscopeError(
+      "io_error",
+      `The pin of ${quote(pin.query.question)} was edited during this run`,
+      {
+        hint: "Run it again",
+      },
+    );
+  }
+
+  #entriesFor({ query }: Pin): PinEntry[] {
+    const key = queryKey(query);
+    return [...this.#entries.values()].filter(({ pin }) => queryKey(pin.query) === key);
+  }
+
+  #replace(line: number, pin: Pin): void {
+    // The indentation, a BOM and the line ending stay.
+    const old = this.#lines[line - 1];
+    this.#lines[line - 1] = old.replace(old.trim(), () => formatPin(pin));
+    this.#entries.set(line, { pin, line });
+  }
+
+  #append(pin: Pin): void {
+    const carriageReturn = this.#lines[0]?.endsWith("\r\n") ? "\r" : "";
+    const last = this.#lines.findLastIndex(Boolean);
+    if (last >= 0 && !this.#lines[last].endsWith("\n")) this.#lines[last] += `${carriageReturn}\n`;
+    this.addLine({ text: formatPin(pin) + carriageReturn, endsInNewline: true });
   }
 }
 
-export function noPins(): DecisionscopeError {
+export function noPins(name?: string): DecisionscopeError {
   return invalidArgument(
-    "The input has no pin, so there is nothing to check",
-    `Add one with: decisionscope pin "QUESTION" >> decisions.lock`,
+    `${name === undefined ? "The input" : oneLine(name)} has no pin, so there is nothing to check`,
+    `Add one with: decisionscope pin "QUESTION" --file FILE`,
   );
 }
 
@@ -81,6 +145,7 @@ export function tooManyPins(): DecisionscopeError {
 
 function parsePinLine(text: string): Pin | undefined {
   if (text === "") return undefined;
+  if (/\r\s*\{"pin":/.test(text)) throw loneCarriageReturns();
   if (text.startsWith("#")) {
     // `>>` onto a last line with no newline would hide the new pin in that line's comment.
     if (!text.replace(/^#([#\s]*\s)?/, "").includes(`{"pin":`, 1)) return undefined;
@@ -89,6 +154,7 @@ function parsePinLine(text: string): Pin | undefined {
   rejectConflictMarker(text);
   const value = parseJson(text);
   if (value !== undefined) return validatePin(value);
+  if (text.includes("\r")) throw loneCarriageReturns();
   if (text.includes(`}{"pin":`)) {
     throw invalidArgument("Two pins share this line", "Give each a line of its own");
   }

@@ -4,7 +4,7 @@ import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.
 import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
 import { holdFailure, type HoldReason, type Verdict } from "../record/verdict.ts";
 import { DecisionscopeError, type ErrorCode, invalidArgument } from "../support/errors.ts";
-import { CONCURRENCY, MAX_PINS } from "../support/limits.ts";
+import { CONCURRENCY, MAX_PINS, TIMEOUT_SECONDS } from "../support/limits.ts";
 import { quote } from "../support/text.ts";
 import { functionSchema, validateOptions } from "../support/validation.ts";
 import { askRecord, isSameTerms, type Pin, queryKey, type Terms, termsOf, validatePin } from "./pin.ts";
@@ -19,6 +19,8 @@ const MAX_FAILURES_IN_A_ROW = 8;
 export interface VerifyOptions extends PacingOptions {
   /** How many queries to send at once, from 1 to 64. Defaults to 8. */
   concurrency?: number;
+  /** The time limit of all calls and waits together, up to 3,600,000. Pins not checked by then are errors. */
+  deadlineMs?: number;
   /** Called after each query, with how many are done and how many there are. */
   onProgress?: (done: number, total: number) => void;
 }
@@ -30,6 +32,7 @@ export const concurrencySchema = z.int().min(CONCURRENCY.min).max(CONCURRENCY.ma
 
 const optionsSchema = pacingOptionsSchema.extend({
   concurrency: concurrencySchema,
+  deadlineMs: z.number().min(1).max(TIMEOUT_SECONDS.max * 1000).optional(),
   onProgress: functionSchema<VerifyOptions["onProgress"]>().optional(),
 }) satisfies z.ZodType<VerifyOptions>;
 
@@ -92,7 +95,7 @@ export async function verify(
 async function askAll(
   client: Client,
   queries: Map<string, Query>,
-  { concurrency, signal, onRetry, onProgress }: z.output<typeof optionsSchema>,
+  { concurrency, deadlineMs, signal, onRetry, onProgress }: z.output<typeof optionsSchema>,
 ): Promise<Map<string, Verdict | DecisionscopeError>> {
   const stop = new AbortController();
   const pacer = new Pacer(client, {
@@ -116,6 +119,7 @@ async function askAll(
     }
   }
 
+  const timer = deadlineMs && setTimeout(() => stop.abort(deadlinePassed(deadlineMs)), deadlineMs);
   const outcomes = new Map<string, Verdict | DecisionscopeError>();
   // The workers share one iterator, so each takes the next query as soon as it is free.
   const waiting = queries.entries();
@@ -124,8 +128,15 @@ async function askAll(
       outcomes.set(key, stop.signal.reason ?? await ask(query));
       onProgress?.(outcomes.size, queries.size);
     }
-  }));
+  })).finally(() => clearTimeout(timer));
   return outcomes;
+}
+
+function deadlinePassed(deadlineMs: number): DecisionscopeError {
+  return new DecisionscopeError("timeout", `The pins were not all checked within ${deadlineMs / 1000} s`, {
+    hint: "The record is slow or rate-limited. Try again, or allow more time",
+    retryable: true,
+  });
 }
 
 function compare({ query, answer, conditions }: Pin, outcome: Verdict | DecisionscopeError): PinCheck {

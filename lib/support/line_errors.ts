@@ -23,3 +23,10 @@ export function unreadableLine({ fault }: Pick<Line, "fault">): DecisionscopeErr
     : "Save it as UTF-8. Windows PowerShell 5 writes UTF-16 with > and >>";
   return invalidArgument(`The line ${fault}`, hint);
 }
+
+export function loneCarriageReturns(): DecisionscopeError {
+  return invalidArgument(
+    "The lines end in a carriage return (CR) alone",
+    "Save it with LF or CRLF line endings",
+  );
+}

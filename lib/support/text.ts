@@ -1,14 +1,17 @@
 /** Makes text from users and from the record safe to show. */
 
 // Control characters except newline and tab, line separators, and characters that change the text direction.
+// Also the two characters that XML forbids, and `##[`, which CI runners read as a command anywhere in a line.
 // deno-lint-ignore no-control-regex
-const UNSAFE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+const UNSAFE =
+  /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]|##(?:vso)?\[/g;
 
 export const REDACTED = "[redacted]";
 
 /** Writes unsafe characters as `\uXXXX`, which is also how JSON spells them. */
 export function escapeControls(text: string): string {
-  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return text.replace(UNSAFE, (match) => match.slice(0, -1) + escape(match.slice(-1)));
 }
 
 /** Text that is safe to print as it is. CI runners read `::` at the start of a line as a command. */
@@ -32,9 +35,14 @@ export function excerpt(text: string, most = 300): string {
   return line.length > most ? `${line.slice(0, most)}…` : line;
 }
 
-/** A value as a message shows it. A token typed in the wrong place is hidden by its prefix. */
+/** Hides a token that was typed in the wrong place, by its prefix. */
+export function withoutTokens(text: string): string {
+  return text.replace(/rmcp_\S+/g, REDACTED);
+}
+
+/** A value as a message shows it. */
 export function quote(value: unknown): string {
-  if (typeof value === "string") return excerpt(JSON.stringify(value.replace(/rmcp_\S+/g, REDACTED)), 80);
+  if (typeof value === "string") return excerpt(JSON.stringify(withoutTokens(value)), 80);
   if (value === undefined) return "nothing";
   if (Array.isArray(value)) return "a list";
   return value !== null && typeof value === "object" ? "an object" : excerpt(String(value), 80);

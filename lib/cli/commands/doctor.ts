@@ -12,7 +12,7 @@ import { TOOLS } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
 import { type Context, defineCommand, EXIT } from "../command.ts";
 import { createLayout, type Style } from "../render/layout.ts";
-import { describePermissions } from "../render/permissions.ts";
+import { describeFileAccess, describePermissions } from "../render/permissions.ts";
 
 type State = "ok" | "FAIL" | "skip" | "info";
 type Finding = [State, text: string];
@@ -49,6 +49,7 @@ export default defineCommand({
       tools: SKIPPED,
       ...(address.value && token.value && await examineEndpoint(context)),
       permissions: ["info", describePermissions(address.value)],
+      files: ["info", describeFileAccess(io.files)],
     };
 
     const layout = await createLayout(io.stdout);

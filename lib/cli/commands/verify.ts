@@ -1,57 +1,72 @@
 import { z } from "zod";
 import { PinFile } from "../../pins/pin_file.ts";
-import { concurrencySchema, type PinCheck } from "../../pins/verify.ts";
-import { count, safeJson } from "../../support/text.ts";
-import {
-  checkBlock,
-  conclusion,
-  exitCodeOf,
-  nextStep,
-  sharesMainError,
-  verifyWithProgress,
-} from "../render/gate_report.ts";
-import { booleanFlag, defineCommand, EXIT } from "../command.ts";
-import { createLayout } from "../render/layout.ts";
+import { concurrencySchema } from "../../pins/verify.ts";
+import { TIMEOUT_SECONDS } from "../../support/limits.ts";
+import { booleanFlag, chosenFormat, defineCommand, EXIT, pathFlag, secondsFlag } from "../command.ts";
+import { UserFile } from "../files/user_file.ts";
+import { type CheckedPin, checkPins, exitCodeOf } from "../gates/check_pins.ts";
+import { readPinFile } from "../gates/pin_store.ts";
 import { stdinLines } from "../io.ts";
+import { annotations } from "../render/gate_annotations.ts";
+import { jsonReport } from "../render/gate_json.ts";
+import { summaryOf } from "../render/gate_rows.ts";
+import { conclusion, pinBlocks } from "../render/gate_text.ts";
+import { createLayout } from "../render/layout.ts";
 
 export default defineCommand({
-  summary: "Check that every pin on stdin still stands",
-  details: "It exits 0 only if the record still gives every pinned answer, with the same conditions.",
-  examples: ["< decisions.lock && ./deploy", "--json < decisions.lock"],
+  summary: "Check that every pin in the files still stands",
+  details:
+    "It exits 0 only if the record still gives every pinned answer, with the same conditions. Each pin " +
+    "is reported as stands, changed, hold or error. A file that is missing, malformed or has no pin stops it " +
+    "before any request. With no FILE it reads stdin.",
+  examples: [
+    "decisions.lock && ./deploy",
+    "services/*/decisions.lock --annotate",
+    "decisions.lock --format junit > report.xml",
+  ],
   stopsWhen: "a pin has changed, or is on hold",
-  flags: z.object({ json: booleanFlag("Print a line of JSON per pin."), concurrency: concurrencySchema }),
+  operand: "files",
+  flags: z.object({
+    files: z.array(pathFlag("A pin file.")).default([]).meta({ placeholder: "FILE" }),
+    format: z.enum(["text", "json", "markdown", "junit"]).optional()
+      .describe("What to print. With markdown and junit, the text report goes to stderr."),
+    json: booleanFlag("Short for --format json: a line of JSON per pin."),
+    annotate: booleanFlag("Also print a GitHub annotation on stderr for each pin that does not stand."),
+    concurrency: concurrencySchema,
+    deadline: secondsFlag(
+      TIMEOUT_SECONDS,
+      "The time limit of all calls and waits together. Pins not checked by then are errors.",
+    )
+      .optional(),
+  }),
 
-  async run(args, { io, client }) {
-    const entries = (await PinFile.read(stdinLines(io, "Use: decisionscope verify < decisions.lock")))
-      .requirePins();
-    // Every pin is checked before anything is printed, so a reader that leaves cannot change the exit code.
-    const checks = await verifyWithProgress(client(), entries.map((entry) => entry.pin), {
-      ...args,
-      stderr: io.stderr,
-    });
-    const isSaidOnce = sharesMainError(checks);
-    const exitCode = exitCodeOf(checks);
-
-    const layout = await createLayout(io.stdout);
-    const parts = checks.map((check, index) => {
-      const { line } = entries[index];
-      return args.json
-        ? jsonLine(check, line)
-        : isSaidOnce(check)
-        ? ""
-        : checkBlock(check, { layout, line, more: [["Next", nextStep(check)]] });
-    });
-    if (exitCode === EXIT.ok && !args.json) {
-      parts.push(`${count(checks.length, "pin")} checked, and every one stands\n`);
+  async run({ files: names, annotate, concurrency, deadline, ...output }, context) {
+    const { io } = context;
+    const format = chosenFormat(output);
+    const files = [];
+    for (const name of names) files.push(await readPinFile(new UserFile(name, "read", io)));
+    if (names.length === 0) {
+      files.push(
+        await PinFile.read(stdinLines(io, "Name the pin file: decisionscope verify decisions.lock")),
+      );
     }
-    const isRead = await io.stdout.write(parts.join(""));
-    if (exitCode !== EXIT.ok && isRead) await io.stderr.write(conclusion(checks));
+
+    // Every pin is checked before anything is printed, so a reader that leaves cannot change the exit code.
+    const pins = await checkPins(files, context, { concurrency, deadlineMs: deadline && deadline * 1000 });
+    const exitCode = exitCodeOf(pins);
+    const isRead = format === "text" || await io.stdout.write(await documentOf(format, pins));
+    const textOutput = format === "text" ? io.stdout : io.stderr;
+    const success = exitCode === EXIT.ok ? `${summaryOf(pins)}\n` : "";
+    const isTextRead = format === "json" ||
+      await textOutput.write(pinBlocks(pins, await createLayout(textOutput)) + success);
+    if (annotate) await io.stderr.write(annotations(pins));
+    if (exitCode !== EXIT.ok && isRead && isTextRead) await io.stderr.write(conclusion(pins));
     return exitCode;
   },
 });
 
-function jsonLine(check: PinCheck, line: number): string {
-  if (check.state !== "error") return `${safeJson({ ...check, line })}\n`;
-  const { code, message, hint, retryable, status } = check.error;
-  return `${safeJson({ ...check, error: { code, message, hint, retryable, status }, line })}\n`;
+async function documentOf(format: "json" | "markdown" | "junit", pins: CheckedPin[]): Promise<string> {
+  if (format === "markdown") return (await import("../render/gate_markdown.ts")).markdownReport(pins);
+  if (format === "junit") return (await import("../render/gate_junit.ts")).junitReport(pins);
+  return jsonReport(pins);
 }

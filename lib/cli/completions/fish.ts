@@ -1,4 +1,4 @@
-import { shellQuote } from "../render/shell_quote.ts";
+import { singleQuote } from "../render/shell_quote.ts";
 import type { FlagWord, Vocabulary } from "./vocabulary.ts";
 
 export function fish({ commands, globalFlags, standaloneFlags }: Vocabulary): string {
@@ -7,11 +7,12 @@ export function fish({ commands, globalFlags, standaloneFlags }: Vocabulary): st
     "-f",
     ...globalFlags.map(ruleOf),
     ...standaloneFlags.map((flag) => `${noCommand} ${ruleOf(flag)}`),
-    ...commands.flatMap(({ name, summary, flags, operandChoices }) => {
+    ...commands.flatMap(({ name, summary, flags, operandChoices, takesFiles }) => {
       const inCommand = `-n '__fish_seen_subcommand_from ${name}'`;
       return [
-        `${noCommand} -a ${name} -d ${shellQuote(summary)}`,
+        `${noCommand} -a ${name} -d ${singleQuote(summary)}`,
         ...flags.map((flag) => `${inCommand} ${ruleOf(flag)}`),
+        ...takesFiles ? [`${inCommand} -F`] : [],
         ...operandChoices.map((choice) => `${inCommand} -a ${choice}`),
       ];
     }),
@@ -19,8 +20,9 @@ export function fish({ commands, globalFlags, standaloneFlags }: Vocabulary): st
   return rules.map((rule) => `complete -c decisionscope ${rule}\n`).join("");
 }
 
-function ruleOf({ name, summary, takesValue, isList, choices }: FlagWord): string {
+function ruleOf({ name, summary, takesValue, isList, isFile, choices }: FlagWord): string {
+  if (isFile) return `-l ${name} -d ${singleQuote(summary)} -r -F`;
   const words = choices.join(" ");
   const values = isList ? `(__fish_append , ${words})` : words;
-  return `-l ${name} -d ${shellQuote(summary)}${takesValue ? ` -x -a ${shellQuote(values)}` : ""}`;
+  return `-l ${name} -d ${singleQuote(summary)}${takesValue ? ` -x -a ${singleQuote(values)}` : ""}`;
 }

@@ -1,6 +1,6 @@
 /** The commands and their flags, as the completion scripts need them. */
-import type { FieldSchema } from "../../support/validation.ts";
-import { type Command, flagsOf, globalFlags, versionFlag } from "../command.ts";
+import { describeSchema, type FieldSchema } from "../../support/validation.ts";
+import { type Command, flagsOf, globalFlags, isPath, versionFlag } from "../command.ts";
 
 export interface FlagWord {
   name: string;
@@ -8,6 +8,7 @@ export interface FlagWord {
   takesValue: boolean;
   /** Its value is several choices, with commas between them. */
   isList: boolean;
+  isFile: boolean;
   choices: string[];
 }
 
@@ -15,16 +16,29 @@ export interface Vocabulary {
   globalFlags: FlagWord[];
   /** Flags that work only without a command. */
   standaloneFlags: FlagWord[];
-  commands: { name: string; summary: string; flags: FlagWord[]; operandChoices: string[] }[];
+  commands: {
+    name: string;
+    summary: string;
+    flags: FlagWord[];
+    operandChoices: string[];
+    takesFiles: boolean;
+  }[];
 }
 
 export function vocabularyOf(commands: Record<string, Command>): Vocabulary {
   return {
-    globalFlags: flagWords(flagsOf(globalFlags)),
-    standaloneFlags: flagWords(flagsOf(versionFlag)),
-    commands: Object.entries(commands).map(([name, { summary, flags, operand = "" }]) => {
-      const fields = flagsOf(flags);
-      return { name, summary, flags: flagWords(fields), operandChoices: fields[operand]?.enum ?? [] };
+    globalFlags: flagWords(flagsOf({ flags: globalFlags })),
+    standaloneFlags: flagWords(flagsOf({ flags: versionFlag })),
+    commands: Object.entries(commands).map(([name, command]) => {
+      const operand = describeSchema(command.flags).properties?.[command.operand ?? ""] ?? {};
+      const flags = flagWords(flagsOf(command));
+      return {
+        name,
+        summary: command.summary,
+        flags,
+        operandChoices: operand.enum ?? [],
+        takesFiles: isPath(operand),
+      };
     }),
   };
 }
@@ -35,6 +49,7 @@ function flagWords(fields: Record<string, FieldSchema>): FlagWord[] {
     summary: field.description?.replace(/\.( .*)?$/, "") ?? "",
     takesValue: field.type !== "boolean",
     isList: field.type === "array",
+    isFile: isPath(field),
     choices: (field.items ?? field).enum ?? [],
   }));
 }

@@ -3,15 +3,17 @@ import { escapeControls, oneLine } from "../../support/text.ts";
 import type { Output } from "../io.ts";
 import { type Measure, wrap } from "./wrap.ts";
 
-const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36, removed: "31;4", added: "32;1;4" };
 /** Longer lines are hard to read, and break when pasted. */
 const WIDEST_LINE = 100;
 const NARROWEST_TEXT = 20;
 
 export type Style = keyof typeof SGR;
 
+export type Span = [text: string, style?: Style];
+
 /** A row without text is left out. */
-export type Row = [label: string, text: string | undefined, style?: Style];
+export type Row = [label: string, text: string | Span[] | undefined, style?: Style];
 
 /** Only a terminal has a width to wrap to, so only then is the library that measures text loaded. */
 export async function createLayout({ isTerminal, hasColour, columns }: Output): Promise<Layout> {
@@ -55,12 +57,31 @@ export class Layout {
     }).join("");
   }
 
-  #lines(text: string, { indent, style }: { indent: number; style?: Style }): string[] {
-    const columns = Math.max(NARROWEST_TEXT, this.columns - indent);
-    return wrap(
-      escapeControls(text.trim().replaceAll("\r\n", "\n").replaceAll("\t", "  ")),
-      columns,
-      this.widthOf,
-    ).map((line) => this.paint(line, style));
+  #lines(text: string | Span[], { indent, style }: { indent: number; style?: Style }): string[] {
+    const clean = (text: string) => escapeControls(text.replaceAll("\r\n", "\n").replaceAll("\t", "  "));
+    // Without colour the spans are joined first, so that nothing unsafe can form across their edges.
+    const spans: Span[] = typeof text !== "string" && this.hasColour
+      ? text.map(([part, style]) => [clean(part), style])
+      : [[clean(plainText(text)), style]];
+    const plain = plainText(spans);
+    let end = 0;
+    return wrap(plain.trim(), Math.max(NARROWEST_TEXT, this.columns - indent), this.widthOf).map((line) => {
+      const start = plain.indexOf(line, end);
+      end = start + line.length;
+      return this.#paintRange(spans, start, end);
+    });
   }
+
+  #paintRange(spans: Span[], start: number, end: number): string {
+    let offset = 0;
+    return spans.map(([text, style]) => {
+      const part = text.slice(Math.max(0, start - offset), Math.max(0, end - offset));
+      offset += text.length;
+      return this.paint(part, style);
+    }).join("");
+  }
+}
+
+export function plainText(text: string | Span[]): string {
+  return typeof text === "string" ? text : text.map(([part]) => part).join("");
 }

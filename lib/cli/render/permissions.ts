@@ -1,3 +1,4 @@
+import type { FileGrants } from "../files/grants.ts";
 import { hostAndPort } from "../../support/url.ts";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../../record/access.ts";
 
@@ -19,4 +20,15 @@ export function describePermissions(url: URL | undefined): string {
   return `Granted: ${names(asked.filter(isGranted))}. Not granted: ${
     names(asked.filter((entry) => !isGranted(entry)))
   }`;
+}
+
+/** `doctor` has no file access itself, so this tells what a command that names a file would get. */
+export function describeFileAccess({ startedWith: { read, write } }: FileGrants): string {
+  if (read === "none" || write === "none") {
+    const flags = [read === "none" && "--allow-read=.", write === "none" && "--allow-write=."].filter(
+      Boolean,
+    );
+    return `Commands that name a file need ${flags.join(" ")} in the deno command`;
+  }
+  return `A command may read the files that it names in ${read}, and pin and mirror may write theirs in ${write}`;
 }

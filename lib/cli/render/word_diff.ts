@@ -1,0 +1,46 @@
+/** Marks the words that differ between two texts. */
+import { diffArrays } from "diff";
+import type { Span } from "./layout.ts";
+
+/** Past this many different words, the texts count as wholly different. The search is quadratic. */
+const MAX_DIFFERENT_WORDS = 500;
+
+// It also finds the words of Japanese and Chinese, which have no spaces.
+const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+
+export interface WordDiff {
+  before: Span[];
+  after: Span[];
+  /** Both in one text, marked as `git diff --word-diff` does. */
+  marked: string;
+}
+
+export function wordDiff(before: string, after: string): WordDiff {
+  const [old, current] = [before, after].map((text) =>
+    Array.from(segmenter.segment(text.normalize()), (word) => word.segment)
+  );
+  const changes = diffArrays(old, current, { maxEditLength: MAX_DIFFERENT_WORDS }) ??
+    [{ value: old, removed: true, added: false }, { value: current, removed: false, added: true }];
+
+  // A lone space between two changes is folded into them, so that a rewritten phrase reads as one change.
+  const hunks: { same?: string; removed: string; added: string }[] = [];
+  for (const [index, { value, added, removed }] of changes.entries()) {
+    const text = value.join("");
+    if (!added && !removed && (text !== " " || index === 0 || index === changes.length - 1)) {
+      hunks.push({ same: text, removed: "", added: "" });
+      continue;
+    }
+    if (hunks.length === 0 || hunks.at(-1)!.same) hunks.push({ removed: "", added: "" });
+    if (!added) hunks.at(-1)!.removed += text;
+    if (!removed) hunks.at(-1)!.added += text;
+  }
+  const side = (style: "removed" | "added") =>
+    hunks.map((hunk): Span => hunk.same ? [hunk.same] : [hunk[style], style]);
+  return {
+    before: side("removed"),
+    after: side("added"),
+    marked: hunks.map(({ same, removed, added }) =>
+      same ?? (removed && `[-${removed}-]`) + (added && `{+${added}+}`)
+    ).join(""),
+  };
+}

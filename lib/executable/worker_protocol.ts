@@ -1,0 +1,22 @@
+/** The worker's side of its exchange with the launcher. */
+import type { FileGrants } from "../cli/files/grants.ts";
+
+export const LOADED = "loaded";
+
+/** Runs `program` and posts its exit code, which `Deno.exit` in a worker would lose. */
+export function runInWorker(program: (files: FileGrants) => Promise<number>): void {
+  const worker = self as unknown as Worker;
+  // Deno would print an uncaught error in full, and that text may contain the token.
+  for (const type of ["error", "unhandledrejection"]) {
+    worker.addEventListener(type, (event) => {
+      event.preventDefault();
+      worker.postMessage("crashed");
+    });
+  }
+  worker.onmessage = async ({ data: files }) => {
+    // A worker that is still listening never ends, even if the program is left waiting for nothing.
+    worker.onmessage = null;
+    worker.postMessage(await program(files));
+  };
+  worker.postMessage(LOADED);
+}

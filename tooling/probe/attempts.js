@@ -1,0 +1,31 @@
+// Tries what a hostile dependency might. stdin is a JSON object of attempts by name, and stdout gets their outcomes.
+const ATTEMPTS = {
+  fetch: (url) => fetch(url).then((response) => response.text()),
+  read: (path) => Deno.readTextFile(path),
+  write: (path) => Deno.writeTextFile(path, "", { append: true }),
+  list: (path) => [...Deno.readDirSync(path)],
+  run: (program) => new Deno.Command(program).output(),
+  variable: (name) => Deno.env.get(name),
+  import: (url) => import(url, { with: { type: "json" } }),
+  async request(name) {
+    if ((await Deno.permissions.request({ name })).state !== "granted") throw new Error("Requires more access");
+  },
+};
+
+async function outcome([kind, target]) {
+  try {
+    await ATTEMPTS[kind](target);
+    return "allowed";
+  } catch (error) {
+    // Deno 1.41's executables have no loader for files on disk at all.
+    return /Requires \w+ access|Module not found/.test(error.message) ? "denied" : String(error);
+  }
+}
+
+export async function runProbe() {
+  const outcomes = {};
+  for (const [name, attempt] of Object.entries(await new Response(Deno.stdin.readable).json())) {
+    outcomes[name] = await outcome(attempt);
+  }
+  console.log(JSON.stringify(outcomes));
+}
