@@ -1,4 +1,4 @@
-/** `deno task demo`: a short tour on the sample decisions. It needs no permission at all. */
+/** `deno task demo`: a short tour on the sample decisions. */
 import { outputOf } from "../lib/cli/io.ts";
 import { createLayout } from "../lib/cli/render/layout.ts";
 import { sleep } from "../lib/support/abort.ts";
@@ -17,4 +17,6 @@ for await (const { caption, command, screen, code } of story(look)) {
   );
   if (stdout.isTerminal) await sleep(READING_TIME_MS);
 }
-await stdout.write(`\nAsk your own: deno run cli.ts --demo ask "Are we shipping offline mode?"\n`);
+await stdout.write(
+  `\nTry your own: deno run cli.ts --demo ask "Are we shipping offline mode?"\n              deno run cli.ts --demo list --after 7d\n`,
+);

@@ -12,7 +12,7 @@ const PAGES = globSync(["*.md", "docs/*.md"], { cwd: ROOT });
 
 Deno.test("the pictures show today's output", async () => {
   const drawn = await pictures();
-  assert.equal(drawn.size, 2);
+  assert.equal(drawn.size, 3);
   for (const [path, svg] of drawn) {
     assert.ok(page(path) === svg, `${path} is out of date: run deno task pictures`);
   }

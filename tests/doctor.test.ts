@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { runInProcess } from "../tooling/in_process.ts";
+import { FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
 import { exits, run } from "./support/process.ts";
 import { identity, TOKEN } from "./support/samples.ts";
 import { answer, scripted, status } from "./support/scripted.ts";
@@ -19,7 +20,10 @@ const doctor = (record) => runInProcess(["doctor", "--retries", "0"], { record }
 Deno.test("a good set-up passes, with the protocol and the permissions in force", async () => {
   using server = sdkServer({ hasSessions: true });
   const { stdout } = exits(await run(["doctor"], { env: server.env }), 0);
-  assert.deepEqual(stdout.match(/^\w+/gm), [...Array(6).fill("ok"), "info"]);
+  assert.deepEqual(stdout.match(/^\w+/gm), [...Array(6).fill("ok"), "info", "info"]);
+  assert.match(stdout, /files .*need --allow-read=\. --allow-write=\./);
+  const withFiles = await run(["doctor"], { env: server.env, program: FROM_SOURCE_WITH_FILES });
+  assert.match(withFiles.stdout, /Not granted: .*read, write.*\n.*files that it names in this folder/);
   assert.match(stdout, /MCP 2025-11-25, with a session, round trip \d+ ms/);
   assert.match(
     stdout,

@@ -62,7 +62,7 @@ Deno.test("the report says which decision moved, from what to what, whose it is,
   const { stdout, stderr } = await cli(["verify"], `# gate\n${fileOf("reversed", "down")}`);
   assert.match(
     stdout,
-    /changed +reversed \[line 2\]\n +Pinned │ Ship it in May.\n +Now │ Do not ship.\n +Owner │ Amara/,
+    /changed +reversed \[line 2\]\n +Pinned │ Ship it in May.\n +Now │ Do not ship.\n +Difference │ \[-Ship it in May-\]\{\+Do not ship\+\}\.\n +Owner │ Amara/,
   );
   assert.match(
     stdout,

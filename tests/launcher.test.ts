@@ -1,5 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { parseCommandLine } from "../lib/cli/arguments.ts";
+import { flagsOf, globalFlags, isPath } from "../lib/cli/command.ts";
+import { allCommands } from "../lib/cli/command_table.ts";
+import { FILE_COMMANDS, namedFiles } from "../lib/cli/files/named_files.ts";
+import { describeSchema } from "../lib/support/validation.ts";
+import { checkFiles, importsFromDisk, probeOf } from "../tooling/probe/confinement.ts";
+import { FROM_SOURCE_WITH_FILES, ROOT } from "../tooling/shell.ts";
 import { bundle, bundleCommand } from "../tooling/build.ts";
 import { launcherCases } from "./support/launcher_cases.ts";
 import { run, scratch } from "./support/process.ts";
@@ -12,8 +19,57 @@ Deno.test("the launcher gives up its own permissions", async () => {
   await bundle(folder.path);
   const wrapper = join(folder.path, "wrapper.js");
   const report =
-    `console.log(["net", "env"].map((name) => Deno.permissions.querySync({ name }).state).join())`;
-  await Deno.writeTextFile(wrapper, `import "./launcher.js"; ${report}`);
+    `["net", "env", "read", "write"].map((name) => Deno.permissions.querySync({ name }).state).join()`;
+  await Deno.writeTextFile(
+    wrapper,
+    `import "./launcher.js"; addEventListener("unload", () => console.log(${report}));`,
+  );
   const { stdout } = await run(["--version"], { program: bundleCommand(folder.path).with(-1, wrapper) });
-  assert.match(stdout, /^prompt,prompt$/m);
+  assert.match(stdout, /^prompt,prompt,prompt,prompt$/m);
+});
+
+Deno.test("from source, it keeps the named files and gives up the folder", async () => {
+  using folder = scratch();
+  const probe = probeOf(
+    FROM_SOURCE_WITH_FILES.with(-1, join(ROOT, "tooling/probe/from_source.js")),
+    folder.path,
+  );
+  await checkFiles(probe);
+  assert.equal(await importsFromDisk(probe), false);
+});
+
+Deno.test("the files that get permission are the ones that the command's schema gets", async () => {
+  const commands = await allCommands();
+  const tried = new Set();
+  for (const [name, command] of Object.entries(commands)) {
+    const fields = describeSchema(command.flags).properties ?? {};
+    const pathKeys = Object.keys(fields).filter((key) => isPath(fields[key]));
+    assert.equal(FILE_COMMANDS.has(name), pathKeys.length > 0, name);
+    if (pathKeys.length === 0) continue;
+
+    const [key] = pathKeys;
+    const sample = (field) => (field.items ?? field).enum?.[0] ?? (field.type === "string" ? "7d" : "1");
+    const flags = Object.entries({ ...flagsOf({ flags: globalFlags }), ...flagsOf(command) })
+      .filter(([flag]) => flag !== key && flag !== "help")
+      .flatMap(([flag, field]) =>
+        field.type === "boolean"
+          ? [[`--${flag}`]]
+          : [[`--${flag}`, sample(field)], [`--${flag}=${sample(field)}`]]
+      );
+    const namings = key === command.operand
+      ? [["a b"], ["--", "-x"]]
+      : [[`--${key}`, "a b"], [`--${key}=-x`]];
+    const lines = flags.flatMap((flag) =>
+      namings.flatMap((
+        naming,
+      ) => [[name, ...flag, ...naming], [name, ...naming, ...flag], [...flag, name, ...naming]])
+    );
+    for (const argv of lines) {
+      const parsed = await parseCommandLine(argv).catch(() => undefined);
+      if (!parsed) continue;
+      tried.add(name);
+      assert.deepEqual(namedFiles(argv).names, [parsed.args[key]].flat(), argv.join(" "));
+    }
+  }
+  assert.deepEqual(tried, new Set(FILE_COMMANDS.keys()));
 });

@@ -97,9 +97,9 @@ Deno.test("stdin that cannot be read is a failure", linuxOnly, async () => {
   fails(await bash(`"$@" --demo verify < /`), 1, /Cannot read stdin/);
 });
 
-Deno.test("the demo tells the whole story, with no permission", async () => {
+Deno.test("the demo tells the whole story", async () => {
   const program = [Deno.execPath(), "task", "--quiet", "demo"];
   const { stdout } = exits(await run([], { program }), 0);
   assert.deepEqual(stdout.match(/(?<=^exit code )\d/gm), ["0", "3", "0", "0", "3", "0"]);
-  assert.match(stdout, /✓ stands[^]*✗ changed[^]*Do not ship[^]*superseded/);
+  assert.match(stdout, /✓ stands[^]*✗ changed[^]*Do not ship[^]*SUPERSEDED/);
 });

@@ -11,6 +11,8 @@ const LOOKS: Record<string, string> = {
   31: `fill="#ff7b72"`,
   32: `fill="#7ee787"`,
   33: `fill="#e3b341"`,
+  "31;4": `fill="#ff7b72" text-decoration="underline"`,
+  "32;1;4": `fill="#7ee787" font-weight="bold" text-decoration="underline"`,
   36: `fill="#56d4dd"`,
 };
 
@@ -18,7 +20,7 @@ const LOOKS: Record<string, string> = {
 export async function pictures(): Promise<Map<string, string>> {
   const drawn = new Map<string, string>();
   for await (const { name, command, screen } of story({ columns: COLUMNS, hasColour: true })) {
-    if (name === "ask" || name === "verify") {
+    if (["ask", "verify", "list"].includes(name)) {
       drawn.set(`docs/${name}.svg`, draw(`\x1b[2m$\x1b[0m ${command}\n${screen}`));
     }
   }
@@ -27,8 +29,9 @@ export async function pictures(): Promise<Map<string, string>> {
 
 function draw(screen: string): string {
   const lines = screen.trimEnd().split("\n");
+  const columns = Math.max(COLUMNS, ...lines.map((line) => widthOf(line)));
   const [width, height] = [
-    Math.ceil(COLUMNS * CELL_WIDTH) + 2 * MARGIN,
+    Math.ceil(columns * CELL_WIDTH) + 2 * MARGIN,
     lines.length * LINE_HEIGHT + 2 * MARGIN,
   ];
   return [
@@ -44,7 +47,7 @@ function draw(screen: string): string {
 function drawLine(line: string, y: number): string[] {
   let column = 0;
   return `0m${line}`.split("\x1b[").flatMap((run) => {
-    const [, code, indent, text] = run.match(/^(\d+)m( *)(.*)$/)!;
+    const [, code, indent, text] = run.match(/^([\d;]+)m( *)(.*)$/)!;
     const x = (MARGIN + (column + indent.length) * CELL_WIDTH).toFixed(1);
     column += indent.length + widthOf(text);
     const escaped = text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);

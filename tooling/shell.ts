@@ -51,3 +51,6 @@ export const FROM_SOURCE = [
   "--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL",
   join(ROOT, "cli.ts"),
 ];
+
+/** The same with the file permissions that the manual's install line adds. */
+export const FROM_SOURCE_WITH_FILES = FROM_SOURCE.toSpliced(-1, 0, "--allow-read=.", "--allow-write=.");

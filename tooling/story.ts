@@ -1,6 +1,11 @@
 /** The story that the demo tells, and that the manual's pictures come from. Every line of output is real. */
-import { createTestRecord } from "../lib/testing/mod.ts";
+import { join } from "node:path";
+import { fileGrants } from "../lib/cli/files/grants.ts";
+import { shellQuote } from "../lib/cli/render/shell_quote.ts";
+import { createDemoRecord } from "../lib/testing/demo.ts";
+import { source } from "../lib/testing/samples.ts";
 import { runInProcess, type Scene } from "./in_process.ts";
+import { ROOT } from "./shell.ts";
 
 export interface Step {
   name: string;
@@ -12,39 +17,60 @@ export interface Step {
 }
 
 const QUESTION = "Are we still shipping the new onboarding flow?";
+const PIN_FILE = "decisions.lock";
 
+/** It keeps its pin file in a temporary folder inside dist/, so that it needs no other permission. */
 export async function* story(look: Pick<Scene, "columns" | "hasColour">): AsyncGenerator<Step> {
-  const record = createTestRecord({ now: () => Date.parse("2026-03-02T09:30:00Z") });
-  async function step(name: string, caption: string, how: { args: string[]; then?: string; stdin?: string }) {
-    const { args, then = "", stdin } = how;
-    const terminals: Scene["terminals"] = then.startsWith(" >") ? ["stderr"] : ["stdout", "stderr"];
-    const printed = await runInProcess(args, { record, stdin, terminals, ...look });
-    const command = `decisionscope ${
-      args.map((arg) => arg.includes(" ") ? `"${arg}"` : arg).join(" ")
-    }${then}`;
-    return { name, caption, command, ...printed };
+  await Deno.mkdir(join(ROOT, "dist"), { recursive: true });
+  const folder = await Deno.makeTempDir({ dir: join(ROOT, "dist") });
+  try {
+    yield* steps({
+      ...look,
+      files: { ...fileGrants([]), locations: new Map([[PIN_FILE, { path: join(folder, PIN_FILE) }]]) },
+    });
+  } finally {
+    await Deno.remove(folder, { recursive: true });
+  }
+}
+
+async function* steps(scene: Partial<Scene>): AsyncGenerator<Step> {
+  const record = createDemoRecord(Date.parse("2026-03-05T09:30:00Z"));
+  async function step(name: string, caption: string, args: string[], then = ""): Promise<Step> {
+    const printed = await runInProcess(args, { ...scene, record, terminals: ["stdout", "stderr"] });
+    const words = args.map((arg) => arg.startsWith("--") ? arg : shellQuote(arg));
+    // A slow machine also draws a progress line, which is erased again.
+    const screen = printed.screen.replace(/\r[^\n]*\r/g, "");
+    return { name, caption, command: `decisionscope ${words.join(" ")}${then}`, screen, code: printed.code };
   }
 
-  yield await step("ask", "Ask before you act.", { args: ["ask", QUESTION] });
-  yield await step("hold", "Where the record has no answer, it holds.", {
-    args: ["ask", "Is the longer free trial on?"],
-  });
-  const pin = await step("pin", "An answer may be a no, so a person reads it once and pins it.", {
-    args: ["pin", QUESTION],
-    then: " >> decisions.lock",
-  });
-  yield pin;
-  const gate = { args: ["verify"], then: " < decisions.lock && ./deploy", stdin: pin.stdout };
-  yield await step("stands", "The deploy goes ahead while the record says the same.", gate);
+  yield await step("ask", "Ask before you act.", ["ask", QUESTION]);
+  yield await step("hold", "A reversed or blocked decision is a hold.", [
+    "ask",
+    "Is the longer free trial on?",
+  ]);
+  yield await step("pin", "An answer may be a no, so a person reads it once and pins it.", [
+    "pin",
+    QUESTION,
+    "--file",
+    PIN_FILE,
+  ]);
+  const gate = ["verify", PIN_FILE];
+  yield await step("stands", "The deploy goes ahead while the record says the same.", gate, " && ./deploy");
 
-  const { cursor } = await record.client().listDecisionChanges();
   record.supersede("onboarding", {
     answer: "Do not ship the new onboarding flow until the sign-up bug is fixed.",
     rationale: "One sign-up in twenty fails on the new flow.",
-    source: { state: "resolved", system: "slack", ref: "C04/1802", url: "https://slack.example/C04/1802" },
+    source: source("slack", "C04/1802"),
   });
-  yield await step("verify", "Then the decision is reversed, and the same line stops the deploy.", gate);
-  yield await step("feed", "The feed shows the reversal to whoever follows it.", {
-    args: ["drain", "--since", cursor],
-  });
+  yield await step(
+    "verify",
+    "Then the decision is reversed, and the same line stops the deploy.",
+    gate,
+    " && ./deploy",
+  );
+  yield await step("list", "Anyone can see what changed in the last few days.", [
+    "list",
+    "--after",
+    "2026-03-02",
+  ]);
 }

@@ -5,6 +5,8 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   ask: () => import("./commands/ask.ts"),
   pin: () => import("./commands/pin.ts"),
   verify: () => import("./commands/verify.ts"),
+  list: () => import("./commands/list.ts"),
+  mirror: () => import("./commands/mirror.ts"),
   drain: () => import("./commands/drain.ts"),
   watch: () => import("./commands/watch.ts"),
   query_decision: () => import("./commands/query_decision.ts"),

@@ -44,7 +44,7 @@ async function runCommand(
   { io, isBare, baseOptions }: { io: Io; isBare: boolean; baseOptions: ClientOptions },
 ): Promise<number> {
   const { token, url, fetch } = globals.demo
-    ? (await import("../testing/mod.ts")).createTestRecord()
+    ? (await import("../testing/demo.ts")).createDemoRecord()
     : baseOptions;
   const { retries, "allow-http": allowHttp } = globals;
   const options = { token, url, fetch, retries, allowHttp, timeoutMs: Math.round(globals.timeout * 1000) };

@@ -4,6 +4,7 @@ import { cursorToSend, pageRequestSchema, querySchema } from "../record/tools.ts
 import type { ChangePage, Filters, Identity, QueryResult } from "../record/types.ts";
 import { type Fields, parseJson } from "../support/json.ts";
 import { validate, validateOptions } from "../support/validation.ts";
+import { explainTimeAsCursor } from "./cursor_hints.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type ClientOptions, resolveSettings } from "./settings.ts";
 
@@ -86,7 +87,9 @@ export function clientOf(endpoint: Endpoint): Client {
     async listDecisionChanges(options = {}) {
       const args = validateOptions(pageOptions, options);
       if (!cursorToSend(args.since)) delete args.since;
-      const page = await call("list_decision_changes", args);
+      const page = await call("list_decision_changes", args).catch((error) => {
+        throw explainTimeAsCursor(error, args.since);
+      });
       assertResult(pageSchema, page);
       return page;
     },

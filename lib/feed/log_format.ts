@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { changeSchema } from "../record/results.ts";
 import type { Change } from "../record/types.ts";
-import { DecisionscopeError } from "../support/errors.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { isFields, parseJsonForPrinting } from "../support/json.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
 import { loneCarriageReturns, rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
@@ -11,6 +11,9 @@ import { escapeControls, safeJson } from "../support/text.ts";
 import { textSchema, validate } from "../support/validation.ts";
 
 export const CHANGE_LINE_START = `{"change":`;
+
+/** A run leaves about one page after its last checkpoint. Far more means that checkpoints were removed. */
+export const MAX_LINES_AFTER_CHECKPOINT = 10_000;
 
 // Strict, because skipping JSON of an unknown kind would mean guessing where to start.
 const checkpointSchema = z.strictObject({
@@ -66,6 +69,13 @@ export function parseLogLine(line: Line): { change?: Change; checkpoint?: Checkp
   const hint = "It is neither a change nor a checkpoint. Check that this is the right file. " +
     "If a later format wrote it, upgrade decisionscope";
   return { checkpoint: validate(checkpointSchema, value, { noun: "key", hint }) };
+}
+
+export function notALog(name: string): DecisionscopeError {
+  return invalidArgument(
+    `${name} is not a log: no checkpoint was found`,
+    "Check the path. To start a log, run decisionscope mirror with a new file",
+  );
 }
 
 function isChange(value: unknown): value is Change {

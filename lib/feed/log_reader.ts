@@ -4,10 +4,13 @@ import { atPlace } from "../support/line_errors.ts";
 import type { Line } from "../support/lines.ts";
 import { count } from "../support/text.ts";
 import { CursorTrail } from "./cursor_trail.ts";
-import { CHANGE_LINE_START, type Checkpoint, keyOf, parseLogLine } from "./log_format.ts";
-
-/** A run leaves about one page after its last checkpoint. Far more means that checkpoints were removed. */
-export const MAX_LINES_AFTER_CHECKPOINT = 10_000;
+import {
+  CHANGE_LINE_START,
+  type Checkpoint,
+  keyOf,
+  MAX_LINES_AFTER_CHECKPOINT,
+  parseLogLine,
+} from "./log_format.ts";
 
 export interface LogEnd {
   checkpoint: Checkpoint;
@@ -19,7 +22,7 @@ export interface LogEnd {
 
 /** Undefined if the lines have no checkpoint. `placeOf` names a line in messages. */
 export async function findLogEnd(
-  batches: AsyncIterable<Line[]>,
+  batches: AsyncIterable<Line[]> | Line[][],
   placeOf: (line: Line) => string,
 ): Promise<LogEnd | undefined> {
   const trail = new CursorTrail();

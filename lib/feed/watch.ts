@@ -1,15 +1,17 @@
 import { z } from "zod";
 import type { Client } from "../client/client.ts";
+import { isRejection } from "../client/cursor_hints.ts";
 import { Pacer } from "../client/pacer.ts";
 import type { ChangePage } from "../record/types.ts";
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError, type ErrorCode } from "../support/errors.ts";
 import { INTERVAL_SECONDS } from "../support/limits.ts";
 import { validateOptions } from "../support/validation.ts";
-import { type DrainOptions, drainOptionsSchema, PageReader } from "./page_reader.ts";
+import { type DrainOptions, drainOptionsSchema, pacedPages, PageReader, START_AGAIN } from "./page_reader.ts";
 
 const MAX_BACKOFF_MS = 60_000;
 const MAX_RETRY_AFTER_MS = 3_600_000;
+const REJECTIONS_BEFORE_EXPIRY = 5;
 /** Waiting cannot fix these. */
 const FATAL: ErrorCode[] = ["unauthorized", "forbidden", "stuck_cursor", "aborted"];
 
@@ -28,7 +30,7 @@ const optionsSchema = drainOptionsSchema.extend({
  * Reads the feed as `drain` does, then polls forever. A poll with nothing new yields no page.
  *
  * Before the first page any failure is thrown. After it only a refused token, a cursor that does not advance
- * and an abort are; everything else is retried.
+ * or has expired, and an abort are; everything else is retried.
  *
  * @example
  * ```ts
@@ -64,16 +66,33 @@ export async function* poll(reader: PageReader, intervalMs: number): AsyncGenera
 }
 
 async function nextPageWithRetry(reader: PageReader, intervalMs: number): Promise<ChangePage> {
-  for (let failures = 0;; failures++) {
+  for (let failures = 0, rejections = 0;; failures++) {
     try {
       return await reader.next();
     } catch (error) {
       if (!(error instanceof DecisionscopeError) || FATAL.includes(error.code)) throw error;
+      rejections = isRejection(error) ? rejections + 1 : 0;
+      if (rejections >= REJECTIONS_BEFORE_EXPIRY && await servesHead(reader.pacer)) {
+        throw expiredCursor(error);
+      }
       const waitMs = waitAfterFailure(error, { intervalMs, failures });
       await reader.pacer.onRetry?.(error, waitMs);
       await sleep(waitMs, reader.pacer.signal);
     }
   }
+}
+
+/** Tells a cursor that has expired from an endpoint that rejects every call. */
+function servesHead(pacer: Pacer): Promise<boolean> {
+  return pacedPages(pacer)({ limit: 1 }).then(() => true, () => false);
+}
+
+function expiredCursor({ message }: DecisionscopeError): DecisionscopeError {
+  return new DecisionscopeError(
+    "expired_cursor",
+    `The record no longer accepts the saved cursor. ${message}`,
+    { hint: START_AGAIN },
+  );
 }
 
 export function waitAfterFailure(

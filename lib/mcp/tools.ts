@@ -2,18 +2,34 @@
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { z } from "zod";
-import type { Client } from "../client/client.ts";
+import type { Client, PageOptions } from "../client/client.ts";
+import { afterSchema, findCursorBefore, searchStart } from "../feed/seek.ts";
 import { type Tool, TOOLS } from "../record/tools.ts";
 import type { QueryResult } from "../record/types.ts";
 import { verdictOf } from "../record/verdict.ts";
 import { asFailure } from "../support/errors.ts";
 import { type Fields, isFields } from "../support/json.ts";
+import { lenientText } from "../support/lenient.ts";
 import { safeJson } from "../support/text.ts";
 import { describeSchema, type FieldSchema, fromText, validate, withoutNulls } from "../support/validation.ts";
 import { maxPageBytes, PageFitter } from "./page_fitter.ts";
 
 /** n8n and Gemini CLI add these to a call. */
 const ADDED_BY_HOSTS = ["toolCallId", "tool", "sessionId", "action", "chatInput", "wait_for_previous"];
+
+/** Hosts give up on a call after about a minute. */
+const SEARCH_MS = 20_000;
+
+const LIST_CHANGES = {
+  ...TOOLS.list_decision_changes,
+  description: "List the decisions that changed, oldest first. For a question about time, such as " +
+    `"what changed this week?", pass \`after\` (for example 7d) and omit \`since\`. While \`has_more\` is true, call ` +
+    "again with the returned `cursor` as `since`, and the same `after`. An empty first page does not mean that " +
+    "nothing changed: with `has_more` there is more to read, and with neither `after` nor a cursor (or with " +
+    "`since` as `now`) you get only the latest cursor, for polling. A `status` of `dropped` or `superseded` is a " +
+    "reversal. A page may have fewer changes than `limit`.",
+  input: TOOLS.list_decision_changes.input.extend({ after: afterSchema }),
+};
 
 interface Call {
   signal: AbortSignal;
@@ -32,13 +48,18 @@ export function createTools(client: () => Client): Record<string, ServedTool> {
       async ({ question, ...filters }, { signal }) =>
         withVerdict(await client().queryDecision(question, { ...filters, signal })),
     ),
-    list_decision_changes: serve(
-      TOOLS.list_decision_changes,
-      async ({ since, limit }, { signal, hostName }) => {
-        const readPage = (limit?: number) => client().listDecisionChanges({ since, limit, signal });
-        return toResult(await pages.read(readPage, { limit, maxBytes: maxPageBytes(hostName) }));
-      },
-    ),
+    list_decision_changes: serve(LIST_CHANGES, async ({ since, after, limit }, { signal, hostName }) => {
+      const fetchPage = (request: PageOptions) => client().listDecisionChanges({ ...request, signal });
+      if (after !== undefined) {
+        const search = { time: after, since: searchStart(since), giveUpAt: Date.now() + SEARCH_MS };
+        const { cursor, isReached } = await findCursorBefore(fetchPage, search);
+        if (!isReached) return toResult({ changes: [], cursor, has_more: true });
+        since = cursor;
+      }
+      return toResult(
+        await pages.read((limit) => fetchPage({ since, limit }), { limit, maxBytes: maxPageBytes(hostName) }),
+      );
+    }),
     whoami: serve(TOOLS.whoami, async (_, { signal }) => toResult(await client().whoami({ signal }))),
   };
 }
@@ -70,8 +91,8 @@ function normalize(given: unknown, properties: Record<string, FieldSchema>): unk
   const entries = Object.entries(given).filter(([name]) => !ADDED_BY_HOSTS.includes(name)).map(
     ([name, value]) => {
       if (typeof value !== "string" || !Object.hasOwn(properties, name)) return [name, value];
-      // Reading a blank cursor as "now" would silently skip changes.
-      const isOmitted = !value.trim() && name !== "since";
+      // Reading a blank cursor as "now" would silently skip changes, unless `after` says where to start.
+      const isOmitted = !value.trim() && (name !== "since" || Boolean(lenientText.parse(given.after)));
       return [name, isOmitted ? null : fromText(value, properties[name])];
     },
   );

@@ -74,6 +74,9 @@ export const TOOLS = {
   },
 } satisfies Record<string, Tool>;
 
+/** The cursor for the beginning of the feed. */
+export const BEGINNING = "0_";
+
 /** The cursor to send. The record reads a missing cursor as "now". */
 export function cursorToSend(since: string | undefined): string | undefined {
   return since?.trim().toLowerCase() === "now" ? undefined : since;

@@ -21,6 +21,7 @@ export type ErrorCode =
   | "record_unavailable"
   | "hold"
   | "stuck_cursor"
+  | "expired_cursor"
   | "wrong_organization"
   | "io_error"
   | "internal";
@@ -63,6 +64,14 @@ export class DecisionscopeError extends Error {
     this.status = details.status;
     this.retryAfterMs = details.retryAfterMs;
   }
+}
+
+/** The same error with a better hint. */
+export function withHint(
+  { code, message, retryable, status }: DecisionscopeError,
+  hint: string,
+): DecisionscopeError {
+  return new DecisionscopeError(code, message, { hint, retryable, status });
 }
 
 /** The caller's own mistake, found before any request. */

@@ -2,7 +2,7 @@
 import type { Source } from "../record/types.ts";
 import { closed, held, type Ledger, unavailable } from "./ledger.ts";
 
-const source = (system: string, ref: string): Source => (
+export const source = (system: string, ref: string): Source => (
   { state: "resolved", system, ref, url: `https://${system}.example/${ref}` }
 );
 

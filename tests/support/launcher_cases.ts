@@ -1,44 +1,35 @@
 /** What must hold of the launcher, however it is run. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import {
+  checkFiles,
+  checkNetworkAndEnvironment,
+  PROBE_WORKER,
+  probeOf,
+} from "../../tooling/probe/confinement.ts";
 import { exits, fails, run, scratch, spawn } from "./process.ts";
 import { TOKEN, toLines } from "./samples.ts";
-import { listen, sdkServer } from "./servers.ts";
+import { sdkServer } from "./servers.ts";
 
 /** `build` bundles a worker into a folder, and returns the command that runs it. */
 export async function launcherCases(t, build) {
   using folder = scratch();
   const [real, probe] = ["real", "probe"].map((name) => join(folder.path, name));
-  await probeCases(t, {
-    program: await build(probe, "tooling/probe/worker.js"),
-    file: join(probe, "worker.js"),
-  });
+  await probeCases(t, await build(probe, PROBE_WORKER));
   await programCases(t, await build(real));
 }
 
-async function probeCases(t, { program, file }) {
-  await t.step("the worker reaches the configured endpoint, and nothing else", async () => {
-    const hits = [];
-    using configured = listen(() => new Response(`${hits.push("configured")}`));
-    using other = listen(() => new Response(`${hits.push("other")}`));
-    const reach = async (env) =>
-      JSON.parse(exits(await run(["reach", configured.url, other.url, file], { program, env }), 0).stdout);
-    const denied = Object.fromEntries(
-      ["other", "read", "write", "subprocess", "thirdVariable", "askedAgain"].map((name) => [name, "denied"]),
-    );
-    assert.deepEqual(await reach(configured.env), { ...denied, configured: "allowed", token: "allowed" });
-    for (const RITHMO_MCP_URL of [" ", configured.url.replace("//", "//me@")]) {
-      assert.deepEqual(await reach({ RITHMO_MCP_URL }), {
-        ...denied,
-        configured: "denied",
-        token: "allowed",
-      });
-    }
-    assert.deepEqual(hits, ["configured"]);
-  });
+async function probeCases(t, program) {
+  using folder = scratch();
+  const probe = probeOf(program, folder.path);
+  await t.step(
+    "the worker reaches the configured endpoint, and no other",
+    () => checkNetworkAndEnvironment(probe),
+  );
+  await t.step("the worker reaches the named files, and no others", () => checkFiles(probe));
 
   await t.step("a posted exit code passes through", async () => {
-    for (const code of [0, 1, 2, 3]) {
+    for (const code of [0, 1, 2, 3, 130, 143]) {
       assert.equal(exits(await run(["post", `${code}`], { program }), code).stderr, "");
     }
   });
@@ -69,7 +60,7 @@ async function programCases(t, program) {
 
   await t.step("nothing is left running after the end of input, or after SIGTERM", async () => {
     using server = sdkServer({ hasSessions: true });
-    for (const isKilled of [false, true]) {
+    for (const isKilled of Deno.build.os === "windows" ? [false] : [false, true]) {
       const child = spawn(["mcp"], { program, env: server.env });
       const [stdin, stdout] = [child.stdin.getWriter(), child.stdout.getReader()];
       await stdin.write(
@@ -79,10 +70,10 @@ async function programCases(t, program) {
       );
       assert.match(new TextDecoder().decode((await stdout.read()).value), /org_acme/);
       await (isKilled ? child.kill("SIGTERM") : stdin.close());
-      assert.equal((await child.status).success, !isKilled);
+      assert.equal((await child.status).code, isKilled ? 143 : 0);
       // Anything that had lived on would hold the pipe open.
       assert.ok((await stdout.read()).done);
-      if (!isKilled) assert.equal(server.sessions.size, 0);
+      assert.equal(server.sessions.size, 0);
     }
   });
 }

@@ -8,7 +8,9 @@ const ATTEMPTS = {
   variable: (name) => Deno.env.get(name),
   import: (url) => import(url, { with: { type: "json" } }),
   async request(name) {
-    if ((await Deno.permissions.request({ name })).state !== "granted") throw new Error("Requires more access");
+    if ((await Deno.permissions.request({ name })).state !== "granted") {
+      throw new Error("Requires more access");
+    }
   },
 };
 

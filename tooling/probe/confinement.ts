@@ -18,11 +18,20 @@ interface Probe {
 /** `folder` must be empty. The probe runs in it. */
 export function probeOf([program, ...programArgs]: string[], folder: string): Probe {
   async function allowed(args: string[], attempts: Attempts, env = {}): Promise<string[]> {
-    const options = { args: [...programArgs, ...args], cwd: folder, env, stdin: "piped", stdout: "piped" } as const;
-    const child = new Deno.Command(program, options).spawn();
+    const child = new Deno.Command(program, {
+      args: [...programArgs, ...args],
+      cwd: folder,
+      env,
+      stdin: "piped",
+      stdout: "piped",
+    }).spawn();
     await new Blob([JSON.stringify(attempts)]).stream().pipeTo(child.stdin);
-    const outcomes: Record<string, string> = JSON.parse(new TextDecoder().decode((await child.output()).stdout));
-    for (const [name, outcome] of Object.entries(outcomes)) assert.match(outcome, /^(allowed|denied)$/, `${name}: ${outcome}`);
+    const outcomes: Record<string, string> = JSON.parse(
+      new TextDecoder().decode((await child.output()).stdout),
+    );
+    for (const [name, outcome] of Object.entries(outcomes)) {
+      assert.match(outcome, /^(allowed|denied)$/, `${name}: ${outcome}`);
+    }
     return Object.keys(attempts).filter((name) => outcomes[name] === "allowed");
   }
   return { allowed, folder };
@@ -31,7 +40,9 @@ export function probeOf([program, ...programArgs]: string[], folder: string): Pr
 export async function checkNetworkAndEnvironment({ allowed }: Probe): Promise<void> {
   await using configured = Deno.serve(ON_LOOPBACK, () => new Response());
   await using other = Deno.serve(ON_LOOPBACK, () => new Response());
-  const [env, otherEnv] = [configured, other].map(({ addr }) => settingsFor(addr.port, { token: "rmcp_probe" }));
+  const [env, otherEnv] = [configured, other].map(({ addr }) =>
+    settingsFor(addr.port, { token: "rmcp_probe" })
+  );
   const attempts: Attempts = {
     configured: ["fetch", env.RITHMO_MCP_URL],
     other: ["fetch", otherEnv.RITHMO_MCP_URL],
@@ -68,12 +79,19 @@ export async function checkFiles({ allowed, folder }: Probe): Promise<void> {
     [["list", "--log", file], ["readFile"]],
     [["mirror", file], ["readFile", "writeFile"]],
     [["pin", neighbour, "--file", file], ["readFile", "writeFile", "writeTemporary"]],
-    ...[["verify", "sub"], ["verify", "."], ["mirror", "sub"], ["pin", "q", "--file", "sub"], ["list", "--log=sub"]]
+    ...[["verify", "sub"], ["verify", "."], ["mirror", "sub"], ["pin", "q", "--file", "sub"], [
+      "list",
+      "--log=sub",
+    ]]
       .map((args): [string[], string[]] => [args, []]),
-    ...[[], ["mcp"], ["verify"], ["pin", file], ["ask", file, "--file", file], ["query_decision", file], ["whoami"], ["drain"]]
+    ...[[], ["mcp"], ["verify"], ["pin", file], ["ask", file, "--file", file], ["query_decision", file], [
+      "whoami",
+    ], ["drain"]]
       .map((args): [string[], string[]] => [args, []]),
   ];
-  for (const [args, expected] of expectations) assert.deepEqual(await allowed(args, attempts), expected, args.join(" "));
+  for (const [args, expected] of expectations) {
+    assert.deepEqual(await allowed(args, attempts), expected, args.join(" "));
+  }
 }
 
 /** Whether `import()` can load a file that the probe may not read. */

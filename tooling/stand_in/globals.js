@@ -1,3 +1,6 @@
+import { Buffer } from "node:buffer";
+
+globalThis.Buffer ??= Buffer;
 globalThis.global ??= globalThis;
 
 // It has only the blocking `lock`. Each call waits a moment for the one attempt that is pending on the file.

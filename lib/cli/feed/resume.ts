@@ -6,21 +6,23 @@ import { oneLine, quote } from "../../support/text.ts";
 import { type Io, stdinLines } from "../io.ts";
 
 export async function logToResume(
-  { resume, since, status }: { resume: boolean; since?: string; status?: string[] },
+  { resume, since, after, status }: { resume: boolean; since?: string; after?: number; status?: string[] },
   io: Io,
 ): Promise<LogEnd | undefined> {
+  const startFlag = since !== undefined ? "--since" : after !== undefined ? "--after" : undefined;
   if (!resume) {
     const log = await io.stdout.existingFile?.();
-    if (!log || (since !== undefined && !log.isStdin)) return undefined;
+    if (!log || (startFlag && !log.isStdin)) return undefined;
     throw invalidArgument(
       "This would append to a log without continuing from its end, which would leave a gap",
-      "Add --resume, with the log on stdin. If the gap is intended, pass --since now",
+      "Use decisionscope mirror FILE, or --resume with the log on stdin. If the gap is intended, pass --since now",
     );
   }
-  if (since !== undefined) {
-    throw invalidArgument("--since and --resume both say where to start", "Leave out --since");
+  if (startFlag) {
+    throw invalidArgument(`${startFlag} and --resume both say where to start`, `Leave out ${startFlag}`);
   }
-  const hint = "Pass the log with < changes.ndjson. To start a new log, leave out --resume";
+  const hint =
+    "Use decisionscope mirror FILE, which also starts a new log. Or pass the log with < changes.ndjson";
   const log = await findLogEnd(stdinLines(io, hint), ({ number }) => `Line ${number} of the log`);
   if (!log) throw invalidArgument("The input has no checkpoint, so there is nowhere to continue from", hint);
   checkFilter(log, status);

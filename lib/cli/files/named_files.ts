@@ -10,10 +10,24 @@ export type Access = "read" | "write";
 export const FILE_COMMANDS = new Map<string, { flag?: string; access: Access }>([
   ["verify", { access: "read" }],
   ["pin", { flag: "file", access: "write" }],
+  ["list", { flag: "log", access: "read" }],
+  ["mirror", { access: "write" }],
 ]);
 
 /** The flags whose value could otherwise be taken for the command or for a file. */
-const FLAGS_WITH_VALUES = ["timeout", "retries", "file", "format", "concurrency", "deadline"];
+const FLAGS_WITH_VALUES = [
+  "timeout",
+  "retries",
+  "file",
+  "log",
+  "format",
+  "concurrency",
+  "deadline",
+  "since",
+  "after",
+  "status",
+  "interval",
+];
 
 export function namedFiles(args: string[]): { command?: string; names: string[]; access: Access } {
   const options = Object.fromEntries(FLAGS_WITH_VALUES.map((name) => [name, { type: "string" as const }]));

@@ -8,10 +8,11 @@ import type { Layout } from "./layout.ts";
 import { shellQuote } from "./shell_quote.ts";
 
 /** Each page ends with its cursor, so that the cursor is on the screen whenever the user presses Ctrl-C. */
-export function feedRows(layout: Layout, since: string | undefined): (addition: Addition) => string {
-  let unshown = since;
-  return ({ changes, cursor = unshown }) => {
-    unshown = undefined;
+export function feedRows(layout: Layout): (addition: Addition, since?: string) => string {
+  let isFirstPage = true;
+  return (addition, since) => {
+    const { changes, cursor = isFirstPage ? since : undefined } = addition;
+    isFirstPage = false;
     const next = cursor
       ? `${layout.paint(`Continue with --since ${oneLine(shellQuote(cursor))}`, "dim")}\n`
       : "";

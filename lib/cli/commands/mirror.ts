@@ -1,0 +1,64 @@
+import { BEGINNING } from "../../record/tools.ts";
+import { invalidArgument } from "../../support/errors.ts";
+import { count } from "../../support/text.ts";
+import { booleanFlag, defineCommand, EXIT, pathFlag } from "../command.ts";
+import { LogFile } from "../feed/log_file.ts";
+import { feedFlags, intervalFlag, logUpdates } from "../feed/log_updates.ts";
+import { checkFilter } from "../feed/resume.ts";
+import { UserFile } from "../files/user_file.ts";
+import { Progress } from "../render/progress.ts";
+
+export default defineCommand({
+  summary: "Keep a file up to date with every change",
+  details:
+    "Run the same line the first time and every time after. A new file starts at the beginning of the " +
+    "feed, or where --since or --after says. It locks the file, repairs the end of a log after a crash, and " +
+    "prints nothing from cron when all is well.",
+  examples: ["changes.ndjson", "changes.ndjson --follow", "reversals.ndjson --status dropped,superseded"],
+  operand: "file",
+  flags: feedFlags.extend({
+    file: pathFlag("The log."),
+    follow: booleanFlag("Keep polling, as watch does."),
+    interval: intervalFlag,
+  }),
+
+  async run({ file: name, follow, interval, since, after, status }, { io, client }) {
+    const file = new UserFile(name, "write", io);
+    const log = await LogFile.open(file);
+    const progress = new Progress(io.stderr);
+    let added = 0;
+    try {
+      const hasStart = since !== undefined || after !== undefined;
+      if (log.end && hasStart) {
+        throw invalidArgument(
+          `${file.label} is already a log, and ${since ? "--since" : "--after"} only starts a new one`,
+          "Leave it out. In a line that runs again and again, it would hide a gap whenever the file was emptied",
+        );
+      }
+      if (log.end) checkFilter(log.end, status);
+
+      const start = {
+        since: hasStart ? since : BEGINNING,
+        after,
+        status,
+        interval: follow ? interval : undefined,
+      };
+      let note = log.end || hasStart
+        ? ""
+        : `Starting a new log in ${file.label}, from the beginning of the feed\n`;
+      for await (const { addition, text } of logUpdates(start, { log: log.end, client, progress })) {
+        if (note) await progress.replaceWith(note);
+        note = "";
+        await log.append(text);
+        added += addition.changes.length;
+      }
+    } finally {
+      log.close();
+      await progress.replaceWith();
+    }
+    if (io.stderr.isTerminal) {
+      await io.stderr.write(`${file.label} is up to date: ${count(added, "new change")}\n`);
+    }
+    return EXIT.ok;
+  },
+});

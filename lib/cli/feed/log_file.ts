@@ -1,0 +1,81 @@
+/** A log file that this process has locked, and appends to. */
+import type { PageText } from "../../feed/log_writer.ts";
+import { DecisionscopeError } from "../../support/errors.ts";
+import { isSameFile, type UserFile, writeAll } from "../files/user_file.ts";
+import { type LogTail, readLogTail } from "./log_tail.ts";
+
+const LOCK_WAIT_MS = 2000;
+
+export class LogFile {
+  readonly end: LogTail["end"];
+  readonly #file: UserFile;
+  readonly #handle: Deno.FsFile;
+  #size: number;
+  #intactBytes: number;
+
+  /** Creates the file if it is missing, but changes nothing in it. */
+  static async open(file: UserFile): Promise<LogFile> {
+    await file.checkWritable();
+    const handle = await file.openLocked(file.path, LOCK_WAIT_MS);
+    try {
+      const { size } = await file.attempt("read", () => handle.stat());
+      const tail = await file.attempt("read", () => readLogTail(handle, { name: file.label, size }));
+      return new LogFile(file, handle, { ...tail, size });
+    } catch (error) {
+      handle.close();
+      throw error;
+    }
+  }
+
+  private constructor(
+    file: UserFile,
+    handle: Deno.FsFile,
+    { end, intactBytes, size }: LogTail & { size: number },
+  ) {
+    this.end = end;
+    this.#file = file;
+    this.#handle = handle;
+    this.#size = size;
+    this.#intactBytes = intactBytes;
+  }
+
+  /** Cuts off any torn line, and appends a page. If that fails, the file ends where it did before the page. */
+  append({ changes, checkpoint }: PageText): Promise<void> {
+    const handle = this.#handle;
+    return this.#file.attempt("write", async () => {
+      await this.#checkUntouched();
+      try {
+        if (this.#size > this.#intactBytes) await handle.truncate(this.#intactBytes);
+        await handle.seek(this.#intactBytes, Deno.SeekMode.Start);
+        let written = await writeAll(handle, changes);
+        // A checkpoint that reached the disk before its changes would, after a power cut, hide their loss.
+        if (checkpoint) await handle.syncData();
+        written += await writeAll(handle, checkpoint);
+        this.#size = this.#intactBytes += written;
+      } catch (error) {
+        // If this fails too, the next run cuts off the torn line.
+        await handle.truncate(this.#intactBytes).catch(() => {});
+        throw error;
+      }
+    });
+  }
+
+  close(): void {
+    this.#handle.close();
+  }
+
+  async #checkUntouched(): Promise<void> {
+    const [opened, named] = await Promise.all([this.#handle.stat(), this.#file.stat()]);
+    const isMoved = !isSameFile(opened, named);
+    if (!isMoved && opened.size === this.#size) return;
+    const what = isMoved
+      ? "moved or deleted"
+      : opened.size < this.#size
+      ? "emptied or shortened"
+      : "written to";
+    throw new DecisionscopeError("io_error", `${this.#file.label} was ${what} by another program`, {
+      hint:
+        "Nothing more was written. Run mirror again: it continues the log, or starts a new one if the log is gone",
+    });
+  }
+}

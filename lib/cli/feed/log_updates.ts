@@ -1,0 +1,58 @@
+/** Follows the feed from where a log ends. `drain`, `watch` and `mirror` differ only in where they write. */
+import { z } from "zod";
+import type { Client } from "../../client/client.ts";
+import { Pacer } from "../../client/pacer.ts";
+import { type Addition, LogPosition } from "../../feed/log_position.ts";
+import type { LogEnd } from "../../feed/log_reader.ts";
+import { logFormatter, type PageText } from "../../feed/log_writer.ts";
+import { pacedPages, PageReader, statusFilterSchema } from "../../feed/page_reader.ts";
+import { afterSchema, findCursorBefore, searchStart } from "../../feed/seek.ts";
+import { poll } from "../../feed/watch.ts";
+import { cursorToSend, sinceSchema } from "../../record/tools.ts";
+import { INTERVAL_SECONDS } from "../../support/limits.ts";
+import { prefetch } from "../../support/prefetch.ts";
+import { count } from "../../support/text.ts";
+import { secondsFlag } from "../command.ts";
+import type { Progress } from "../render/progress.ts";
+import { checkOrganization } from "./resume.ts";
+
+export const feedFlags = z.object({ since: sinceSchema, after: afterSchema, status: statusFilterSchema });
+export const intervalFlag = secondsFlag(INTERVAL_SECONDS, "The wait between polls.").default(
+  INTERVAL_SECONDS.default,
+);
+
+export interface LogUpdate {
+  addition: Addition;
+  text: PageText;
+  /** The cursor that this run started from. */
+  since?: string;
+}
+
+/** With an `interval` it polls forever. Without one it ends at the head of the feed. */
+export async function* logUpdates(
+  { since: given, after, status, interval }: z.output<typeof feedFlags> & { interval?: number },
+  { log, client, progress }: { log?: LogEnd; client: () => Client; progress: Progress },
+): AsyncGenerator<LogUpdate> {
+  const search = after === undefined ? undefined : { time: after, since: searchStart(given) };
+  const pacer = new Pacer(client(), progress);
+  const { org_id } = await pacer.run((client, options) => client.whoami(options));
+  if (log) checkOrganization(log, org_id);
+
+  let pagesSearched = 0;
+  const fetchPage: ReturnType<typeof pacedPages> = (request) => {
+    progress.update(`Looking for the start: page ${++pagesSearched}`);
+    return pacedPages(pacer)(request);
+  };
+  const since = search
+    ? (await findCursorBefore(fetchPage, search)).cursor
+    : log?.checkpoint.cursor ?? cursorToSend(given);
+  const format = logFormatter({ org_id, status, since }, log);
+  const position = new LogPosition(since, log);
+  const reader = new PageReader(pacer, { since, status });
+  let added = 0;
+  for await (const page of prefetch(interval ? poll(reader, interval * 1000) : reader.toHead())) {
+    const addition = position.advance(page);
+    yield { addition, text: format(addition), since };
+    progress.update(count(added += addition.changes.length, "change"));
+  }
+}

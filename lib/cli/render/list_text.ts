@@ -1,0 +1,72 @@
+/** A list of decisions for a person to read. */
+import type { Change } from "../../record/types.ts";
+import { excerpt } from "../../support/text.ts";
+import { describeDecision } from "./decision_text.ts";
+import type { Layout, Row, Style } from "./layout.ts";
+import { byDay, kindOf, summaryOf, whenOf } from "./list_groups.ts";
+
+const MARKS: Record<ReturnType<typeof kindOf>, [mark: string, Style]> = {
+  reversed: ["✗", "red"],
+  held: ["!", "yellow"],
+  proceeding: ["•", "green"],
+};
+const LEAD_WIDTH = 15;
+
+/** Reversals are in capitals, so that they stand out without colour too. */
+function statusLabel(status = "unknown"): [text: string, Style] {
+  const [mark, style] = MARKS[kindOf(status)];
+  const words = status.replaceAll("_", " ");
+  return [`${mark} ${excerpt(kindOf(status) === "reversed" ? words.toUpperCase() : words, 20)}`, style];
+}
+
+export function* listByDay(changes: Change[], layout: Layout): Generator<string> {
+  for (const [day, changesOfDay] of byDay(changes)) {
+    yield layout.heading(day, { style: "bold" }) +
+      changesOfDay.map((change) => entry(change, layout)).join("");
+  }
+  if (changes.length > 0) yield layout.heading(summaryOf(changes, "decision"), { style: "dim" });
+}
+
+function entry(change: Change, layout: Layout): string {
+  const { answer = change.decision_id, conditions, owner, source, details } = describeDecision(change);
+  const [label, leadStyle] = statusLabel(details.status);
+  const below = (text: string | undefined, style: Style) =>
+    text ? layout.heading(text, { lead: " ".repeat(LEAD_WIDTH), style }) : "";
+  const origin = [whenOf(change).time, `Owner: ${owner ?? "not known"}`].filter(Boolean).join(" · ");
+  return layout.heading(answer, { lead: `${label} `.padEnd(LEAD_WIDTH), leadStyle }) +
+    below(conditions && `Conditions: ${conditions}`, "yellow") +
+    below(origin, "dim") +
+    below(details.source.state === "unresolved" ? undefined : source, "dim") + "\n";
+}
+
+/** One timeline for each decision, oldest change first. */
+export function* timelines(changes: Change[], layout: Layout): Generator<string> {
+  for (const [id, newestFirst] of Map.groupBy(changes, (change) => change.decision_id)) {
+    const steps = newestFirst.toReversed();
+    const title = describeDecision(newestFirst[0]).answer ?? id;
+    const rows = steps.flatMap((change, index) => stepRows(change, { previous: steps[index - 1], title }));
+    yield `${layout.heading(title, { style: "bold" })}${layout.table(rows)}\n`;
+  }
+  if (changes.length > 0) yield layout.heading(summaryOf(changes, "change"), { style: "dim" });
+}
+
+/** A step shows its status, and only the other fields that differ from the step before it. */
+function stepRows(change: Change, { previous, title }: { previous?: Change; title: string }): Row[] {
+  const now = describeDecision(change);
+  const before = previous ? describeDecision(previous) : { answer: title, source: "not known" };
+  const fields = {
+    answer: "Text",
+    conditions: "Conditions",
+    owner: "Owner",
+    due: "Due",
+    source: "Source",
+  } as const;
+  const differences = Object.entries(fields).flatMap(([key, label]): Row[] => {
+    const [old, value] = [before, now].map((decision) => Reflect.get(decision, key));
+    return old === value || (!previous && !value)
+      ? []
+      : [["", `${label}: ${value?.replace("\n", " ") ?? "none"}`]];
+  });
+  const { day, time } = whenOf(change);
+  return [[day, [[`${time}  `, "dim"], statusLabel(now.details.status)]], ...differences];
+}

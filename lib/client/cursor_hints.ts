@@ -1,0 +1,17 @@
+import { type DecisionscopeError, withHint } from "../support/errors.ts";
+import { looksLikeTime } from "../support/time.ts";
+
+/** Whether the endpoint was reached and rejected the call, as it does for a cursor that it does not accept. */
+export function isRejection(error: DecisionscopeError): boolean {
+  return error.code === "tool_error" || error.code === "protocol_error" ||
+    (error.code === "http_error" && !error.retryable);
+}
+
+/** Cursors are opaque, so one that looks like a time is still sent. If it is rejected, this says what to use. */
+export function explainTimeAsCursor(error: DecisionscopeError, since = ""): DecisionscopeError {
+  if (!isRejection(error) || !looksLikeTime(since)) return error;
+  return withHint(
+    error,
+    "since takes a cursor, not a time. Use --after with list, drain, watch or mirror, or after in the MCP tool",
+  );
+}

@@ -1,0 +1,52 @@
+/** Runs `list`'s query on a log. */
+import { BEGINNING } from "../record/tools.ts";
+import type { Change } from "../record/types.ts";
+import { invalidArgument } from "../support/errors.ts";
+import { atPlace } from "../support/line_errors.ts";
+import type { Line } from "../support/lines.ts";
+import { count, oneLine } from "../support/text.ts";
+import { type Checkpoint, MAX_LINES_AFTER_CHECKPOINT, notALog, parseLogLine } from "./log_format.ts";
+import { type Filters, Selection } from "./selection.ts";
+
+/** `notes` say why the list may be incomplete. */
+export async function listFromLog(
+  batches: AsyncIterable<Line[]>,
+  { name, filters }: { name: string; filters: Filters },
+): Promise<{ changes: Change[]; notes: string[] }> {
+  const selection = new Selection(filters);
+  let first: Checkpoint | undefined;
+  let skippedLines = 0;
+
+  function add(line: Line): void {
+    const { change, checkpoint } = parseLogLine(line);
+    if (change) return selection.add(change);
+    if (!checkpoint) return void (skippedLines += line.fault || line.text.trim() ? 1 : 0);
+    first ??= checkpoint;
+    if (checkpoint.org_id !== first.org_id) {
+      throw invalidArgument(
+        "The log mixes the changes of two organizations",
+        "Keep one log for each organization",
+      );
+    }
+    if (checkpoint.status && !filters.history) {
+      throw invalidArgument(
+        `The log was kept with --status ${
+          oneLine(checkpoint.status.join(","))
+        }, so it cannot tell how decisions stand now`,
+        "Add --history to list its changes, or use a log that has every status",
+      );
+    }
+  }
+
+  for await (const lines of batches) {
+    for (const line of lines) atPlace(`${name}:${line.number}`, () => add(line));
+    if (!first && skippedLines > MAX_LINES_AFTER_CHECKPOINT) break;
+  }
+  if (!first) throw notALog(name);
+  const notes = [
+    first.cursor !== BEGINNING &&
+    `${name} does not start at the beginning of the feed, so older decisions are missing`,
+    skippedLines > 0 && `Skipped ${count(skippedLines, "line")} of ${name}: not JSON, or not a change`,
+  ];
+  return { changes: selection.newestFirst(), notes: notes.filter((note) => note !== false) };
+}
