@@ -6,38 +6,53 @@ import { runInProcess } from "../tooling/in_process.ts";
 import { PlainEndpoint } from "../tooling/load/endpoint.ts";
 import { idOf } from "../tooling/load/payloads.ts";
 import { changeOf, changesIn, changesUpTo, feedOf } from "./support/feeds.ts";
+import { folderWith } from "./support/folder.ts";
 import { exits, fails, run, spawn, until } from "./support/process.ts";
-import { SEEDED, toLines } from "./support/samples.ts";
+import { jsonLines, SEEDED, toLines } from "./support/samples.ts";
 import { answer, status } from "./support/scripted.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
 const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
 const drain = (args, scene) => runInProcess(["drain", "--retries", "0", ...args], scene);
 
-Deno.test("a log cut at any byte, again and again, resumes to every change exactly once, in order", async () => {
+Deno.test("a log cut at any byte, again and again, is completed by drain or mirror to every change exactly once, in order", async () => {
   // Few ids and few times: ties, decisions that change twice, and even one change given twice.
   const change = fc.record({ id: fc.nat(5), second: fc.nat(6), status: fc.constantFrom("open", "dropped") });
   const feeds = fc.array(change, { maxLength: 14, size: "max" }).map((drawn) =>
     drawn.sort((a, b) => a.second - b.second || a.id - b.id)
       .map(({ id, second, status }) => changeOf(id, { status, changed_at: `2026-01-01T00:00:0${second}Z` }))
   );
-  const runs = fc.array(fc.record({ cut: fc.nat(), pageSize: fc.integer({ min: 1, max: 7 }) }), {
-    minLength: 1,
-    maxLength: 6,
-  });
-  const met = { tornCharacter: 0, fullLastPage: 0 };
+  const runs = fc.array(
+    fc.record({ cut: fc.nat(), byMirror: fc.boolean(), pageSize: fc.integer({ min: 1, max: 7 }) }),
+    {
+      minLength: 1,
+      maxLength: 6,
+    },
+  );
+  const met = { tornCharacter: 0, fullLastPage: 0, cutByMirror: 0 };
 
+  using folder = folderWith();
   const property = fc.asyncProperty(feeds, runs, fc.boolean(), async (changes, runs, isFiltered) => {
     const filter = isFiltered ? ["--status", "dropped"] : [];
     let log = new Uint8Array();
-    for (const { cut, pageSize } of [...runs, { pageSize: 3 }]) {
+    for (const { cut, pageSize, byMirror } of [...runs, { pageSize: 3, byMirror: runs[0].byMirror }]) {
       const record = feedOf(changes, { size: () => pageSize });
-      const { stdout } = exits(
-        await drain([...filter, ...(log.length ? ["--resume"] : ["--since", "0_"])], { record, stdin: log }),
-        0,
-      );
-      const written = encode(stdout);
-      const least = log.length ? 0 : stdout.indexOf("\n");
+      let written;
+      if (byMirror) {
+        folder.write("log", log);
+        exits(await folder.run(["mirror", "log", ...filter], { record }), 0);
+        const after = folder.bytes("log");
+        // What it wrote starts where it cut off a torn line. From there on, every line is JSON.
+        const kept = log.lastIndexOf(10) + 1;
+        assert.deepEqual(after.subarray(0, kept), log.subarray(0, kept));
+        jsonLines(new TextDecoder().decode(after.subarray(kept)));
+        if (kept < log.length) met.cutByMirror++;
+        [log, written] = [log.subarray(0, kept), after.subarray(kept)];
+      } else {
+        const start = log.length ? ["--resume"] : ["--since", "0_"];
+        written = encode(exits(await drain([...filter, ...start], { record, stdin: log }), 0).stdout);
+      }
+      const least = log.length ? 0 : written.indexOf(10);
       const length = cut === undefined ? written.length : least + cut % (written.length - least + 1);
       if ((written[length] & 0xc0) === 0x80) met.tornCharacter++;
       if (!log.length && changes.length > 0 && changes.length % pageSize === 0) met.fullLastPage++;
@@ -47,7 +62,7 @@ Deno.test("a log cut at any byte, again and again, resumes to every change exact
     assert.equal((await drain([...filter, "--resume"], { record: feedOf(changes), stdin: log })).stdout, "");
   });
   await fc.assert(property, { ...SEEDED, numRuns: 500 });
-  assert.ok(met.tornCharacter > 10 && met.fullLastPage > 10, JSON.stringify(met));
+  assert.ok(met.tornCharacter > 10 && met.fullLastPage > 10 && met.cutByMirror > 100, JSON.stringify(met));
 });
 
 Deno.test("a real process that is killed in mid-drain resumes", async () => {

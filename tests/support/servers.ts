@@ -27,6 +27,7 @@ export function sdkServer({ hasSessions = false, asJson = false, pings = false }
       { inputSchema: { question: z.string() } },
       async ({ question }, extra) => {
         if (question === "throw") throw new Error("database connection lost");
+        if (question === "stall") await new Promise(() => {});
         if (pings) await extra.sendRequest({ method: "ping" }, z.object({}));
         return toolResult({ ...found, answer: `Yes: ${question}` });
       },

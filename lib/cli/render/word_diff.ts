@@ -1,5 +1,5 @@
 /** Marks the words that differ between two texts. */
-import { diffArrays } from "diff";
+import { type ArrayChange, diffArrays } from "diff";
 import type { Span } from "./layout.ts";
 
 /** Past this many different words, the texts count as wholly different. The search is quadratic. */
@@ -15,6 +15,13 @@ export interface WordDiff {
   marked: string;
 }
 
+/** Text that both sides share, or what replaced what. */
+interface Hunk {
+  same?: string;
+  removed: string;
+  added: string;
+}
+
 export function wordDiff(before: string, after: string): WordDiff {
   const [old, current] = [before, after].map((text) =>
     Array.from(segmenter.segment(text.normalize()), (word) => word.segment)
@@ -22,18 +29,7 @@ export function wordDiff(before: string, after: string): WordDiff {
   const changes = diffArrays(old, current, { maxEditLength: MAX_DIFFERENT_WORDS }) ??
     [{ value: old, removed: true, added: false }, { value: current, removed: false, added: true }];
 
-  // A lone space between two changes is folded into them, so that a rewritten phrase reads as one change.
-  const hunks: { same?: string; removed: string; added: string }[] = [];
-  for (const [index, { value, added, removed }] of changes.entries()) {
-    const text = value.join("");
-    if (!added && !removed && (text !== " " || index === 0 || index === changes.length - 1)) {
-      hunks.push({ same: text, removed: "", added: "" });
-      continue;
-    }
-    if (hunks.length === 0 || hunks.at(-1)!.same) hunks.push({ removed: "", added: "" });
-    if (!added) hunks.at(-1)!.removed += text;
-    if (!removed) hunks.at(-1)!.added += text;
-  }
+  const hunks = toHunks(changes).flatMap(splitOffLastSpace);
   const side = (style: "removed" | "added") =>
     hunks.map((hunk): Span => hunk.same ? [hunk.same] : [hunk[style], style]);
   return {
@@ -43,4 +39,30 @@ export function wordDiff(before: string, after: string): WordDiff {
       same ?? (removed && `[-${removed}-]`) + (added && `{+${added}+}`)
     ).join(""),
   };
+}
+
+function toHunks(changes: Omit<ArrayChange<string>, "count">[]): Hunk[] {
+  const hunks: Hunk[] = [];
+  for (const [index, { value, added, removed }] of changes.entries()) {
+    const text = value.join("");
+    // A lone space between two changes joins them, so that a rewritten phrase reads as one change.
+    const joinsChanges = text === " " && index > 0 && index < changes.length - 1;
+    if (!added && !removed && !joinsChanges) {
+      hunks.push({ same: text, removed: "", added: "" });
+      continue;
+    }
+    if (hunks.length === 0 || hunks.at(-1)!.same) hunks.push({ removed: "", added: "" });
+    if (!added) hunks.at(-1)!.removed += text;
+    if (!removed) hunks.at(-1)!.added += text;
+  }
+  return hunks;
+}
+
+function splitOffLastSpace(hunk: Hunk): Hunk[] {
+  if (!hunk.removed.endsWith(" ") || !hunk.added.endsWith(" ")) return [hunk];
+  return [{ removed: hunk.removed.slice(0, -1), added: hunk.added.slice(0, -1) }, {
+    same: " ",
+    removed: "",
+    added: "",
+  }];
 }

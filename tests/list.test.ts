@@ -1,0 +1,202 @@
+import assert from "node:assert/strict";
+import { stripVTControlCharacters } from "node:util";
+import widthOf from "string-width";
+import { createDemoRecord } from "../lib/testing/demo.ts";
+import { list } from "../mod.ts";
+import { runInProcess } from "../tooling/in_process.ts";
+import { changeOf, changesUpTo, feedOf } from "./support/feeds.ts";
+import { folderWith } from "./support/folder.ts";
+import { outsideCode, SLY, WORKFLOW_COMMAND } from "./support/markup.ts";
+import { exits, fails } from "./support/process.ts";
+import { found, jsonLines, toLines } from "./support/samples.ts";
+import { failure, status } from "./support/scripted.ts";
+
+const on = (day, decision_id, fields) => ({
+  ...found,
+  decision_id,
+  changed_at: `2026-03-0${day}T09:30:00Z`,
+  ...fields,
+});
+const FEED = [
+  on(1, "sso", { answer: "Offer SSO.", status: "blocked", conditions: "After review." }),
+  on(2, "street", {
+    answer: "Rename the Straße.",
+    rationale: "Too long.",
+    status: "blocked",
+    owner: { name: "Tomás" },
+  }),
+  on(3, "logo", { answer: "New logo.", status: "dropped" }),
+  on(3, "sso", { answer: "Offer SSO." }),
+];
+const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
+const logOf = (changes, first = checkpoint("0_")) =>
+  toLines([first, ...changes.map((change) => ({ change }))]);
+const listed = (args, changes = FEED, scene = {}) =>
+  runInProcess(["list", ...args], { record: feedOf(changes), ...scene });
+
+Deno.test("the library, the live command and a log give the same list for each filter", async () => {
+  const queries = [
+    [{}, [3, 2, 1]],
+    [{ history: true }, [3, 2, 1, 0]],
+    [{ status: ["blocked"] }, [1]],
+    [{ status: ["blocked"], history: true }, [1, 0]],
+    [{ after: "2026-03-02T09:30" }, [3, 2, 1]],
+    [{ after: "2026-03-02T09:30:01Z" }, [3, 2]],
+    [{ owner: "TOMA\u0301S" }, [1]],
+    [{ search: "long  STRASSE" }, [1]],
+    [{ search: "review" }, []],
+    [{ search: "review", history: true }, [0]],
+    [{ search: "logo sso" }, []],
+  ];
+  using folder = folderWith({ log: `\ufeff${logOf(FEED).replaceAll("\n", "\r\n")}` });
+  for (const [filters, indexes] of queries) {
+    const expected = indexes.map((index) => FEED[index]);
+    assert.deepEqual(await list(feedOf(FEED, { size: () => 3 }).client, filters), expected);
+    const flags = [
+      "--json",
+      ...Object.entries(filters).map(([name, value]) => value === true ? `--${name}` : `--${name}=${value}`),
+    ];
+    for (
+      const printed of [
+        await listed(flags),
+        await folder.run(["list", "--log", "log", ...flags], { record: { token: "" } }),
+      ]
+    ) {
+      assert.deepEqual(jsonLines(exits(printed, 0).stdout), expected);
+      assert.equal(/^No \w+ matches\n$/.test(printed.stderr), expected.length === 0);
+    }
+  }
+  const { client } = feedOf(FEED);
+  assert.equal((await list(client, { after: new Date("2026-03-03") })).length, 2);
+  for (const options of [{ after: new Date(NaN) }, { after: "soon" }, { since: "0_" }]) {
+    await failure(list(client, options), "invalid_argument");
+  }
+});
+
+Deno.test("a failure prints no partial list, in any format", async () => {
+  const record = feedOf(changesUpTo(300), { intercept: ({ n }) => n % 2 === 0 && status(403) });
+  for (const format of ["text", "json", "csv", "markdown"]) {
+    fails(await listed(["--format", format], [], { record }), 1, /403/);
+  }
+});
+
+Deno.test("a log that may mislead gets a note, or is refused", async () => {
+  const logs = [
+    [logOf(FEED, checkpoint("7_")), 0, /does not start at the beginning/],
+    [`${logOf(FEED)}\n{"cha\n\0\0`, 0, /^Skipped 2 lines of log/],
+    [logOf(FEED, checkpoint("0_", { status: ["blocked"] })), 2, /--status blocked.*\nAdd --history/],
+    [logOf(FEED) + toLines([checkpoint("0_", { org_id: "org_other" })]), 2, /log:6.*two organizations/],
+    [`${logOf(FEED)}=======\n`, 2, /log:6.*merge-conflict/],
+    ["name,owner\n", 2, /not a log/],
+    ["", 2, /not a log/],
+  ];
+  for (const [log, code, says] of logs) {
+    using folder = folderWith({ log });
+    const { stdout, stderr } = exits(
+      await folder.run(["list", "--log", "log", "--json"], { record: {} }),
+      code,
+    );
+    assert.deepEqual([says.test(stderr), jsonLines(stdout).length], [true, code ? 0 : 3], stderr);
+  }
+});
+
+Deno.test("JSON keeps large integers from a log, and a long list comes whole", async () => {
+  const change = `{"decision_id":"d","changed_at":"2026-03-01","context":{"id":12345678901234567890}}`;
+  using folder = folderWith({ log: `${logOf([])}{"change":${change}}\n` });
+  assert.equal((await folder.run(["list", "--log", "log", "--json"], { record: {} })).stdout, `${change}\n`);
+  assert.deepEqual(
+    jsonLines((await listed(["--json"], changesUpTo(2001))).stdout),
+    changesUpTo(2001).reverse(),
+  );
+  assert.equal(
+    (await listed(["--format", "csv"], changesUpTo(2001))).stdout.match(/^\ufeff?(decision_id|d\d+),/gm)
+      .length,
+    2002,
+  );
+});
+
+Deno.test("CSV has a BOM and a header, quotes what needs it, and runs no formula", async () => {
+  const header = "\ufeffdecision_id,changed_at,status,answer,conditions,owner,source,decided_at,due_at\n";
+  const change = on(1, "d", {
+    answer: `=A1, "x"\r\n2`,
+    conditions: "a;=b",
+    owner: { name: "@me" },
+    due_at: "-1",
+  });
+  assert.equal(
+    (await listed(["--format", "csv"], [change])).stdout,
+    `${header}d,2026-03-01T09:30:00Z,open,"'=A1, ""x""\n2","a;=b",'@me,https://slack.example/C1/2,2026-02-10T10:00:00Z,'-1\n`,
+  );
+  assert.equal((await listed(["--format", "csv"], [])).stdout, header);
+});
+
+Deno.test("text is grouped by day, and a history reads as a timeline", async () => {
+  assert.match(
+    (await listed([])).stdout,
+    /^Tuesday 2026-03-03\n• open +Offer SSO\.\n +09:30 · Owner: Amara\n +slack C1\/2 https[^]*✗ DROPPED +New logo[^]*Monday 2026-03-02\n! blocked[^]*3 decisions, 1 reversal/,
+  );
+  assert.equal(
+    (await listed(["--history", "--search", "sso"])).stdout,
+    `Offer SSO.
+  2026-03-01 │ 09:30  ! blocked
+             │ Conditions: After review.
+             │ Owner: Amara
+             │ Source: slack C1/2 https://slack.example/C1/2
+  2026-03-03 │ 09:30  • open
+             │ Conditions: none
+
+2 changes, 0 reversals. Times are UTC.
+`,
+  );
+});
+
+Deno.test("text fits a terminal, with long and Japanese text", async () => {
+  const text = "新しいオンボーディングは、すべてのプランに提供します。 And a long English tail follows it. "
+    .repeat(3);
+  for (const flags of [[], ["--history"]]) {
+    const scene = { terminals: ["stdout"], columns: 60, hasColour: true };
+    const { stdout } = await listed(flags, [on(1, "d", { answer: text, conditions: text })], scene);
+    const plain = stripVTControlCharacters(stdout);
+    assert.ok(plain.split("\n").every((line) => widthOf(line) <= 60), plain);
+    assert.equal(plain.replace(/[\s│]/g, "").split(text.replace(/\s/g, "")).length - 1, 2);
+  }
+});
+
+Deno.test("the record's text stays text in every format, and fields of any type are survived", async () => {
+  const withAll = (value) => Object.fromEntries(Object.keys(found).map((key) => [key, value]));
+  const changes = [
+    changeOf(0, {
+      ...withAll(SLY),
+      decision_id: SLY,
+      changed_at: SLY,
+      owner: { name: SLY },
+      source: { url: SLY },
+    }),
+    ...[null, 7, [], {}].map((odd, n) => changeOf(n + 1, withAll(odd))),
+  ];
+  for (
+    const flags of [[], ["--history"], ...["json", "csv", "markdown"].map((format) => ["--format", format])]
+  ) {
+    const { stdout } = exits(await listed(flags, changes), 0);
+    assert.match(stdout, /@everyone/);
+    assert.doesNotMatch(stdout, WORKFLOW_COMMAND);
+    assert.doesNotMatch(stdout, /(?![\n\t])\p{Cc}|undefined|\[object/u);
+    if (flags.includes("markdown")) assert.doesNotMatch(outsideCode(stdout), /everyone|<b>|evil|#12/);
+  }
+});
+
+Deno.test("the demo has a week of changes on any date, and one feed for the whole of a day", async () => {
+  for (const day of ["2026-06-01", "2031-12-31"]) {
+    const [early, late] = await Promise.all(["00:00", "23:59"].map((time) => {
+      const now = Date.parse(`${day}T${time}Z`);
+      return list(createDemoRecord(now).client(), { after: new Date(now - 7 * 86_400_000) });
+    }));
+    assert.deepEqual(early, late);
+    assert.deepEqual(early.map((change) => change.status), [
+      "in_progress",
+      "dropped",
+      "superseded",
+      "blocked",
+    ]);
+  }
+});

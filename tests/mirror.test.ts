@@ -1,0 +1,253 @@
+import assert from "node:assert/strict";
+import { LogFile } from "../lib/cli/feed/log_file.ts";
+import { fileGrants } from "../lib/cli/files/grants.ts";
+import { UserFile } from "../lib/cli/files/user_file.ts";
+import { sleep } from "../lib/support/abort.ts";
+import { rpcResult, toolError } from "../lib/testing/replies.ts";
+import { PlainEndpoint } from "../tooling/load/endpoint.ts";
+import { idOf } from "../tooling/load/payloads.ts";
+import { FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
+import { changeOf, changesIn, changesUpTo, feedOf } from "./support/feeds.ts";
+import { folderWith, isWindows, utf16 } from "./support/folder.ts";
+import { exits, fails, run, spawn, until } from "./support/process.ts";
+import { jsonLines, pinOf, toLines } from "./support/samples.ts";
+import { failure, status } from "./support/scripted.ts";
+import { sdkServer } from "./support/servers.ts";
+
+const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
+const logOf = (changes) =>
+  toLines([checkpoint("0_"), ...changes.map((change) => ({ change })), checkpoint(`${changes.length}_`)]);
+const FOLLOW = ["mirror", "log", "--follow", "--interval", "0.1"];
+
+Deno.test("a file with no log in it yet starts from the beginning, with a note, and later runs are silent", async () => {
+  for (const log of [undefined, "", "\ufeff", "\n", `{"cur`, `{"cursor":"0_","org_\0\0`, "\0".repeat(900)]) {
+    using folder = folderWith(log === undefined ? {} : { log });
+    const changes = changesUpTo(3);
+    const scene = { record: feedOf(changes) };
+    assert.match(
+      exits(await folder.run(["mirror", "log"], scene), 0).stderr,
+      /^Starting a new log in log, from the beginning/,
+    );
+    assert.equal(folder.read("log"), logOf(changes));
+    changes.push(changeOf(3));
+    assert.deepEqual(await folder.run(["mirror", "log"], scene), {
+      code: 0,
+      stdout: "",
+      stderr: "",
+      screen: "",
+    });
+    assert.deepEqual(changesIn(folder.read("log")), changes);
+  }
+});
+
+Deno.test("a torn last line is cut off, even with nothing new, and a whole one is kept", async () => {
+  const whole = logOf(changesUpTo(2));
+  const windows = `\ufeff${whole.replaceAll("\n", "\r\n")}`;
+  const logs = [[`${whole}{"cha`, whole], [whole + "\0".repeat(300_000), whole], [whole.trim(), whole], [
+    windows,
+    windows,
+  ]];
+  for (const [log, repaired] of logs) {
+    using folder = folderWith({ log });
+    exits(await folder.run(["mirror", "log"], { record: feedOf(changesUpTo(2)) }), 0);
+    assert.equal(folder.read("log"), repaired);
+  }
+});
+
+Deno.test("it reads only the tail, however far back the last checkpoint is", async () => {
+  const changes = changesUpTo(9000);
+  const unfinished = toLines([checkpoint("0_"), ...changes.slice(0, 8000).map((change) => ({ change }))]);
+  const head = `<<<<<<< only a read from the start would meet this\n${"\n".repeat(2_000_000)}`;
+  using folder = folderWith({ log: head + unfinished });
+  exits(await folder.run(["mirror", "log"], { record: feedOf(changes) }), 0);
+  assert.deepEqual(changesIn(folder.read("log")), changes);
+});
+
+Deno.test("a file that it cannot continue is named with the cause, and left as it was", async () => {
+  const log = logOf(changesUpTo(2));
+  const files = [
+    ["name,owner\nx,y", [], 2, /log is not a log/],
+    ["hello", [], 2, /not a log/],
+    [Uint8Array.of(0xe9), [], 2, /not a log/],
+    ["x\n".repeat(400_000), [], 2, /not a log/],
+    ["x".repeat(40 << 20), [], 2, /32 MiB/],
+    [toLines([pinOf("q")]), [], 2, /log:1.*"pin"/],
+    [utf16(log), [], 2, /UTF-16/],
+    [log.replaceAll("\n", "\r"), [], 2, /carriage return/],
+    [`${log}=======\n{"cha`, [], 2, /log:5.*merge-conflict/],
+    [`${log}{"cha`, ["--status", "open"], 2, /kept with no --status/],
+    [`${log}{"cha`, ["--since", "0_"], 2, /already a log, and --since/],
+    [log, ["--after", "7d"], 2, /already a log, and --after/],
+    [`${log.replaceAll("acme", "other")}{"cha`, [], 1, /org_other.*org_acme/],
+  ];
+  for (const [content, flags, code, says] of files) {
+    using folder = folderWith({ log: content });
+    const before = folder.read("log");
+    fails(await folder.run(["mirror", "log", ...flags], { record: feedOf(changesUpTo(3)) }), code, says);
+    assert.ok(folder.read("log") === before);
+  }
+  using folder = folderWith({ log });
+  const record = feedOf(changesUpTo(3));
+  fails(await folder.run(["mirror", "."], { record }), 2, /folder/);
+  Deno.chmodSync(folder.at("log"), 0o444);
+  fails(await folder.run(["mirror", "log"], { record }), 1, /read-only/);
+  Deno.chmodSync(folder.at("log"), 0o644);
+  assert.equal(folder.read("log"), log);
+});
+
+Deno.test("a failure in the middle exits 1, and the next run completes the log", async () => {
+  using folder = folderWith();
+  const changes = changesUpTo(450);
+  const intercept = ({ params }) => params.arguments.since === "200_" && status(503);
+  exits(await folder.run(["mirror", "log"], { record: feedOf(changes, { intercept }) }), 1);
+  assert.equal(folder.read("log"), logOf(changes.slice(0, 200)));
+  exits(await folder.run(["mirror", "log"], { record: feedOf(changes) }), 0);
+  assert.deepEqual(changesIn(folder.read("log")), changes);
+});
+
+Deno.test("changes reach the disk before their checkpoint is written, and a failed write is taken back", async () => {
+  using folder = folderWith();
+  const log = await LogFile.open(new UserFile(folder.at("log"), "write", { files: fileGrants([]) }));
+  const { prototype } = Deno.FsFile;
+  const { syncData } = prototype;
+  const sizesAtSync = [];
+  try {
+    prototype.syncData = function () {
+      if (sizesAtSync.push(this.statSync().size) > 1) {
+        throw new Error("No space left on device (os error 28)");
+      }
+    };
+    await log.append({ changes: "change\n", checkpoint: "checkpoint\n" });
+    await failure(log.append({ changes: "more\n", checkpoint: "next\n" }), "io_error", /No space left/);
+  } finally {
+    prototype.syncData = syncData;
+    log.close();
+  }
+  assert.deepEqual([sizesAtSync[0], folder.read("log")], ["change\n".length, "change\ncheckpoint\n"]);
+});
+
+Deno.test(
+  "--follow stops before writing, once its file is moved, replaced or emptied",
+  { ignore: isWindows },
+  async () => {
+    const disturbances = [
+      [(folder) => Deno.renameSync(folder.at("log"), folder.at("old")), /moved/],
+      [
+        (
+          folder,
+        ) => (Deno.renameSync(folder.at("log"), folder.at("old")), folder.write("log", folder.read("old"))),
+        /moved/,
+      ],
+      [(folder) => folder.write("log", ""), /emptied/],
+    ];
+    for (const [disturb, says] of disturbances) {
+      using folder = folderWith({ log: "" });
+      const changes = changesUpTo(1);
+      const following = folder.run(FOLLOW, { record: feedOf(changes) });
+      await until(() => folder.read("log") === logOf(changes));
+      disturb(folder);
+      changes.push(changeOf(1));
+      fails(await following, 1, says);
+      for (const name of folder.names()) assert.doesNotMatch(folder.read(name), /"d1"/);
+    }
+  },
+);
+
+Deno.test("a second run gives up on a locked log, and writes nothing", async () => {
+  using folder = folderWith({ log: logOf([]) });
+  const holder = await LogFile.open(new UserFile(folder.at("log"), "write", { files: fileGrants([]) }));
+  const record = feedOf(changesUpTo(3));
+  fails(
+    await folder.run(["mirror", "log"], { record }).finally(() => holder.close()),
+    1,
+    /log is locked by another run/,
+  );
+  assert.deepEqual([folder.read("log"), record.seen.length], [logOf([]), 0]);
+});
+
+Deno.test("an expired cursor stops a long run only while the head is still served, and says how to start again", async () => {
+  const refuse = ({ id }) => rpcResult(id, toolError("cursor expired"));
+  for (const args of [FOLLOW, ["watch", "--since", "0_", "--interval", "0.1"]]) {
+    using folder = folderWith();
+    const record = feedOf(changesUpTo(1), {
+      intercept: (request) => request.params.arguments.since === "1_" && refuse(request),
+    });
+    assert.match(exits(await folder.run(args, { record }), 1).stderr, /no longer accepts[^]*mirror NEW_FILE/);
+    assert.equal(record.seen.filter(({ params }) => params.arguments.since === "1_").length, 5);
+    if (args === FOLLOW) {
+      fails(await folder.run(["mirror", "log"], { record }), 1, /If this keeps happening.*mirror NEW_FILE/);
+    }
+  }
+  using folder = folderWith();
+  const intercept = (request) => request.n > 8 ? status(401) : request.n > 2 && refuse(request);
+  fails(await folder.run(FOLLOW, { record: feedOf(changesUpTo(1), { intercept }) }), 1, /Error: .*401/);
+});
+
+Deno.test("real processes that are killed, with a rival running, leave every change once and every line JSON", async () => {
+  using folder = folderWith({ log: "" });
+  await using endpoint = new PlainEndpoint();
+  endpoint.changes = 20_000;
+  endpoint.latencyMs = 5;
+  const options = { program: FROM_SOURCE_WITH_FILES, cwd: folder.path, env: endpoint.env };
+  const size = () => Deno.statSync(folder.at("log")).size;
+  for (let round = 0; round < 4; round++) {
+    const before = size();
+    const rivals = [
+      spawn(["mirror", "log", "--follow"], options),
+      spawn(["mirror", "log", "--follow"], options),
+    ];
+    await until(() => size() > before);
+    for (const rival of rivals) {
+      await sleep(round * 7);
+      killIfRunning(rival);
+    }
+    await Promise.all(rivals.map((rival) => rival.output()));
+    endpoint.changes += 1000;
+  }
+  exits(await run(["mirror", "log"], options), 0);
+  const ids = jsonLines(folder.read("log")).flatMap(({ change }) => change?.decision_id ?? []);
+  assert.deepEqual(ids, Array.from({ length: endpoint.changes }, (_, n) => idOf(n)));
+});
+
+function killIfRunning(child) {
+  try {
+    child.kill("SIGKILL");
+  } catch {
+    // It gave up on the lock, and has already exited.
+  }
+}
+
+Deno.test("Ctrl-C and SIGTERM end a long command quietly, with its session, and never with 0", {
+  ignore: isWindows,
+}, async () => {
+  using folder = folderWith({ d: toLines([pinOf("stall")]) });
+  using server = sdkServer({ hasSessions: true });
+  for (const [signal, code] of [["SIGINT", 130], ["SIGTERM", 143]]) {
+    for (const args of [["mirror", "log", "--follow"], ["watch"], ["verify", "d"]]) {
+      server.methods.length = 0;
+      const child = spawn(args, { program: FROM_SOURCE_WITH_FILES, cwd: folder.path, env: server.env });
+      await until(() => server.methods.length >= 4);
+      child.kill(signal);
+      const output = await child.output();
+      assert.deepEqual([output.code, server.sessions.size], [code, 0]);
+      assert.doesNotMatch(new TextDecoder().decode(output.stderr), /Error/);
+    }
+  }
+});
+
+Deno.test("a log of format 1 opens whole through mirror and list", async () => {
+  const log = await Deno.readTextFile(new URL("fixtures/log_format_1.ndjson", import.meta.url));
+  using folder = folderWith({ log });
+  const changes = changesUpTo(5).map((change) => ({ ...change, status: "dropped" }));
+  const listed = async () =>
+    jsonLines(
+      exits(await folder.run(["list", "--log", "log", "--history", "--json"], { record: {} }), 0).stdout,
+    );
+  assert.deepEqual(await listed(), changes.slice(0, 4).reverse());
+  exits(
+    await folder.run(["mirror", "log", "--status", "superseded,dropped"], { record: feedOf(changes) }),
+    0,
+  );
+  assert.ok(folder.read("log").startsWith(log.replace(/.*$/, "")));
+  assert.deepEqual(await listed(), changes.toReversed());
+});

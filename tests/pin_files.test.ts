@@ -1,0 +1,385 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { shellQuote } from "../lib/cli/render/shell_quote.ts";
+import { parsePins } from "../mod.ts";
+import { runInProcess } from "../tooling/in_process.ts";
+import { FROM_SOURCE, FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
+import { folderWith, isWindows, utf16 } from "./support/folder.ts";
+import { bash, exits, fails, run } from "./support/process.ts";
+import { found, jsonLines, pinOf, SEEDED, toLines } from "./support/samples.ts";
+import { answer, never, scripted, status } from "./support/scripted.ts";
+import { listen } from "./support/servers.ts";
+
+const line = (question, text) => JSON.stringify(pinOf(question, text));
+const unixOnly = { ignore: isWindows };
+const AT_A_TERMINAL = ["stdin", "stderr"];
+
+/** Every question has `found`'s answer, unless `results` has other fields or a response for it. */
+const respond = (results) => (request) => {
+  const result = results[request.params.arguments.question];
+  return typeof result === "function" ? result() : answer(request, { ...found, ...result });
+};
+const recordWith = (results = {}) => scripted(respond(results));
+const serverWith = (results = {}) => listen(async (request) => respond(results)(await request.json()));
+
+Deno.test("verify names the file and line of each pin, asks a shared question once, and leaves stdin unread", async () => {
+  using folder = folderWith({
+    a: toLines([pinOf("q")]),
+    "決 b": `# gate\n${toLines([pinOf("q"), pinOf("r", "Old.")])}`,
+  });
+  const scene = { record: recordWith(), stdin: "not a pin" };
+  const rows = jsonLines(exits(await folder.run(["verify", "a", "決 b", "--json"], scene), 3).stdout);
+  assert.deepEqual(rows.map(({ file, line, state }) => `${file}:${line} ${state}`), [
+    "a:1 stands",
+    "決 b:2 stands",
+    "決 b:3 changed",
+  ]);
+  assert.equal(scene.record.seen.length, 2);
+  exits(await folder.run(["verify", "a"], scene), 0);
+});
+
+Deno.test("a bad file is named with its cause before any request, and is left as it was", async () => {
+  const good = toLines([pinOf("q")]);
+  const contents = [
+    [utf16(`\ufeff${good}`), /bad:1.*UTF-16/],
+    [(good + good).replaceAll("\n", "\r"), /bad:1.*carriage return/],
+    [`#\r${good}`, /bad:1.*carriage return/],
+    [`${good}<<<<<<< HEAD\n`, /bad:2.*merge-conflict/],
+    [`${good}oops`, /bad:2.*Expected a pin/],
+  ];
+  const record = recordWith();
+  const commands = (
+    name,
+  ) => [["verify", "good", name], ["pin", "--refresh", "--accept-all", "--file", name], [
+    "pin",
+    "q",
+    "--file",
+    name,
+  ]];
+  using folder = folderWith({ good, empty: "# none\n" });
+  for (const [content, says] of contents) {
+    folder.write("bad", content);
+    const before = folder.bytes("bad");
+    for (const args of commands("bad")) fails(await folder.run(args, { record }), 2, says);
+    assert.deepEqual(folder.bytes("bad"), before);
+  }
+  Deno.mkdirSync(folder.at("sub"));
+  for (const args of commands("sub")) fails(await folder.run(args, { record }), 2, /sub: it is a folder/);
+  for (const args of commands("gone").slice(0, 2)) {
+    fails(await folder.run(args, { record }), 2, /gone: it does not exist/);
+  }
+  for (const args of commands("empty").slice(0, 2)) {
+    fails(await folder.run(args, { record }), 2, /empty has no pin/);
+  }
+  Deno.chmodSync(folder.at("good"), 0o444);
+  for (const args of commands("good").slice(1)) {
+    fails(await folder.run(args, { record }), 1, /good.*read-only/);
+  }
+  Deno.chmodSync(folder.at("good"), 0o644);
+  assert.equal(record.seen.length, 0);
+  fails(
+    await folder.run(["pin", "q", "--file", "no/new"], { record }),
+    2,
+    /no\/new: its folder does not exist/,
+  );
+  assert.deepEqual(folder.names(), ["bad", "empty", "good", "sub"]);
+});
+
+Deno.test("a hold, a failure or an unexpected answer creates no file", async () => {
+  using folder = folderWith();
+  const record = recordWith({ blocked: { status: "blocked" }, down: () => status(503) });
+  for (const [args, code] of [[["blocked"], 3], [["down"], 1], [["q", "--expect", "0123456789ab"], 3]]) {
+    fails(await folder.run(["pin", ...args, "--file", "d"], { record }), code, /\S/);
+  }
+  assert.deepEqual(folder.names(), []);
+});
+
+Deno.test("pinning again replaces in place, merges duplicates, and keeps how the file was saved", async () => {
+  const other = JSON.stringify({ ...pinOf("q"), query: { question: "q", owner: "A" }, answer: "Other." });
+  using folder = folderWith({
+    d: `\ufeff ${line("q", "One $& two.")}\r\n${line("q", "Two.")}\r\n# note\r\n${other}`,
+  });
+  const record = recordWith({ q: { answer: "New $'." } });
+  const { stderr } = exits(await folder.run(["pin", "q", "--file", "d"], { record }), 0);
+  assert.match(stderr, /^Renewed[^]*One \$& two[^]*New[^]*Two\.[^]*2 pins of this question became one/);
+  assert.equal(folder.read("d"), `\ufeff ${line("q", "New $'.")}\r\n# note\r\n${other}`);
+  assert.match(exits(await folder.run(["pin", "q", "--file", "d"], { record }), 0).stderr, /^Already pinned/);
+});
+
+Deno.test(
+  "a file keeps its mode, and a link stays a link, even one to a file that is not there yet",
+  unixOnly,
+  async () => {
+    using folder = folderWith({ real: toLines([pinOf("a")]) });
+    using server = serverWith();
+    Deno.chmodSync(folder.at("real"), 0o640);
+    Deno.mkdirSync(folder.at("sub"));
+    Deno.symlinkSync("../real", folder.at("sub/link"));
+    Deno.symlinkSync("../later", folder.at("sub/dangling"));
+    for (const name of ["sub/link", "sub/dangling"]) {
+      const options = { program: FROM_SOURCE_WITH_FILES, cwd: folder.path, env: server.env };
+      exits(await run(["pin", "b", "--file", name], options), 0);
+      exits(await run(["verify", name], options), 0);
+      assert.ok(Deno.lstatSync(folder.at(name)).isSymlink);
+    }
+    assert.deepEqual([folder.read("real"), folder.read("later")], [
+      toLines([pinOf("a"), pinOf("b")]),
+      toLines([pinOf("b")]),
+    ]);
+    assert.equal(Deno.statSync(folder.at("real")).mode & 0o777, 0o640);
+
+    Deno.symlinkSync("later", folder.at("real.decisionscope-tmp"));
+    fails(await folder.run(["pin", "c", "--file", "real"], { record: recordWith() }), 2, /in the way/);
+  },
+);
+
+Deno.test("a temporary file from a killed run leaves no trace", async () => {
+  using folder = folderWith({ "d.decisionscope-tmp": "x".repeat(500) });
+  exits(await folder.run(["pin", "q", "--file", "d"], { record: recordWith() }), 0);
+  assert.deepEqual([folder.names(), folder.read("d")], [["d"], toLines([pinOf("q")])]);
+});
+
+Deno.test("many pins at once lose none", async () => {
+  using folder = folderWith();
+  const questions = Array.from({ length: 12 }, (_, n) => `q${n}`).sort();
+  const runs = await Promise.all(
+    questions.map((question) => folder.run(["pin", question, "--file", "d"], { record: recordWith() })),
+  );
+  for (const printed of runs) exits(printed, 0);
+  assert.deepEqual([parsePins(folder.read("d")).map(({ query }) => query.question).sort(), folder.names()], [
+    questions,
+    ["d"],
+  ]);
+});
+
+Deno.test("a missing file permission gets the flag to add", async () => {
+  using folder = folderWith({ d: toLines([pinOf("q")]) });
+  const options = { program: FROM_SOURCE, cwd: folder.path };
+  fails(await run(["--demo", "verify", "d"], options), 1, /Add --allow-read=\. to/);
+  for (const args of [["pin", "dark mode", "--file", "d"], ["mirror", "log"]]) {
+    fails(await run(["--demo", ...args], options), 1, /Add --allow-read=\. --allow-write=\. to/);
+  }
+});
+
+Deno.test(
+  "the next step runs in a shell as it is, and renews that pin alone, to the answer shown",
+  unixOnly,
+  async () => {
+    const query = {
+      question: `-it's "$(touch ran)" \`x\` 100%!\n##[a] \u202e出荷`,
+      owner: "-O'Neil",
+      area: "a b",
+    };
+    const pins = (text) => toLines([{ ...pinOf("", text), query }, pinOf("other", "Old.")]);
+    using folder = folderWith({ "my $file": pins("Old.") });
+    const results = {};
+    using server = serverWith(results);
+    const options = { program: FROM_SOURCE_WITH_FILES, cwd: folder.path, env: server.env };
+    const { stdout } = exits(await run(["verify", "my $file"], options), 3);
+    const [, step] = stdout.match(/^ {2}decisionscope (.*)$/m);
+    const renew = () => bash(`sh -c ${shellQuote(`"$@" ${step}`)} sh "$@"`, options);
+
+    results[query.question] = { conditions: "Only after review." };
+    fails(await renew(), 3, /not the expected answer.*Only after review/);
+    delete results[query.question];
+    exits(await renew(), 0);
+    assert.deepEqual([parsePins(folder.read("my $file")), folder.names()], [parsePins(pins(found.answer)), [
+      "my $file",
+    ]]);
+  },
+);
+
+Deno.test("each next step fits its case, and none accepts everything", async () => {
+  const pins = [
+    pinOf("dropped"),
+    pinOf("blocked"),
+    pinOf("twice"),
+    pinOf("twice", "Old."),
+    pinOf("newline\n", "Old."),
+  ];
+  using folder = folderWith({ d: toLines(pins) });
+  const record = recordWith({ dropped: { status: "dropped" }, blocked: { status: "blocked" } });
+  const { stdout, stderr } = exits(await folder.run(["verify", "d", "--allow-http"], { record }), 3);
+  assert.match(
+    stdout,
+    /waiting will not help[^]*unblocked[^]*different answer at d:3[^]*pin twice --file d --expect \w{12} --allow-http\n/,
+  );
+  assert.match(stdout, /pin --refresh --file d/);
+  assert.doesNotMatch(stdout, /accept-all/);
+  assert.doesNotMatch(stderr, /decisionscope pin/);
+});
+
+Deno.test("a review accepts only on a yes, and the exit code is that of the pins that remain", async () => {
+  const questions = ["a", "b", "c"];
+  const reviews = [["y\ny\nYes\n", "abc"], ["\nn\ny\n", "c"], ["what\ny\nq\ny\n", "a"], ["y\n", "a"], [
+    "",
+    "",
+  ]];
+  for (const [stdin, accepted] of reviews) {
+    const file = (renewed) =>
+      toLines([
+        ...questions.map((q) => pinOf(q, renewed.includes(q) ? found.answer : "Old.")),
+        pinOf("same"),
+      ]);
+    using folder = folderWith({ d: file("") });
+    const printed = await folder.run(["pin", "--refresh", "--file", "d"], {
+      record: recordWith(),
+      stdin,
+      terminals: AT_A_TERMINAL,
+    });
+    assert.match(
+      exits(printed, accepted === "abc" ? 0 : 3).stderr,
+      /Old[^]*Ship it in May[^]*Amara[^]*slack.example[^]*\(1\/3\) Accept\?[^]*1 pin still stands/,
+    );
+    assert.equal(folder.read("d"), file(accepted));
+  }
+});
+
+Deno.test("away from a terminal, a yes on stdin accepts nothing", async () => {
+  const pins = toLines([pinOf("a", "Old.")]);
+  using folder = folderWith({ d: pins });
+  for (const terminals of [[], ["stdin"], ["stderr"]]) {
+    exits(
+      await folder.run(["pin", "--refresh", "--file", "d"], {
+        record: recordWith(),
+        stdin: "y\n",
+        terminals,
+      }),
+      3,
+    );
+  }
+  assert.equal(folder.read("d"), pins);
+});
+
+Deno.test("a refresh keeps what another run saved meanwhile, and does not overwrite a pin that it edited", async () => {
+  for (
+    const [meanwhile, code, expected] of [
+      [[pinOf("new"), pinOf("a", "Old.")], 0, [pinOf("new"), pinOf("a")]],
+      [[pinOf("a", "Edited.")], 1, [pinOf("a", "Edited.")]],
+    ]
+  ) {
+    using folder = folderWith({ d: toLines([pinOf("a", "Old.")]) });
+    const record = scripted((request) => (folder.write("d", toLines(meanwhile)), answer(request, found)));
+    exits(await folder.run(["pin", "--refresh", "--accept-all", "--file", "d"], { record }), code);
+    assert.deepEqual([folder.read("d"), folder.names()], [toLines(expected), ["d"]]);
+  }
+});
+
+Deno.test("--deadline ends a slow or rate-limited run as a failure", async () => {
+  using folder = folderWith({ d: toLines([pinOf("fast"), pinOf("slow")]) });
+  for (const slow of [never, () => status(429, { "retry-after": "100" })]) {
+    const args = ["verify", "d", "--deadline", "0.5", "--json"];
+    const printed = await runInProcess(args.with(1, folder.at("d")), { record: recordWith({ slow }) });
+    assert.deepEqual(jsonLines(exits(printed, 1).stdout).map(({ state, error }) => error?.code ?? state), [
+      "stands",
+      "timeout",
+    ]);
+  }
+});
+
+Deno.test("after any pins and refreshes, a pin that nobody accepted a change for is byte for byte as it was", async () => {
+  const questions = ["a", "b", "c", "d"];
+  const question = fc.constantFrom(...questions);
+  const steps = fc.array(
+    fc.oneof(
+      fc.record({ decide: question, text: fc.constantFrom("One.", "Two.", "blocked", "down") }),
+      fc.record({ pin: question }),
+      fc.record({
+        replies: fc.array(fc.constantFrom("y", "n", "", "q"), { maxLength: 4 }),
+        isTerminal: fc.boolean(),
+      }),
+      fc.constant({ acceptsAll: true }),
+    ),
+    { maxLength: 10, size: "max" },
+  );
+  const met = { renewed: 0, keptThoughChanged: 0 };
+  const property = fc.asyncProperty(
+    steps,
+    fc.constantFrom("\n", "\r\n"),
+    fc.boolean(),
+    async (steps, end, hasLastNewline) => {
+      // Each line is spelled as the program would not write it, so that any rewrite shows.
+      const model = new Map(
+        questions.slice(0, 3).map((
+          q,
+        ) => [q, { text: "One.", line: `\t${line(q, "One.").replaceAll(":", ": ")} ` }]),
+      );
+      const content = () =>
+        [`\ufeff# gate`, ...[...model.values()].map(({ line }) => line)].join(end) +
+        (hasLastNewline ? end : "");
+      using folder = folderWith({ d: content() });
+      const decided = Object.fromEntries(questions.map((q) => [q, "One."]));
+      const isAnswered = (q) => !["blocked", "down"].includes(decided[q]);
+      const record = scripted((request) => {
+        const text = decided[request.params.arguments.question];
+        return text === "down"
+          ? status(503)
+          : answer(request, { ...found, answer: text, status: text === "blocked" ? text : "open" });
+      });
+      function accept(q) {
+        const old = model.get(q);
+        if (!old) hasLastNewline = true;
+        if (old?.text === decided[q]) return;
+        met.renewed++;
+        model.set(q, {
+          text: decided[q],
+          line: old?.line.replace(/\{.*\}/, line(q, decided[q])) ?? line(q, decided[q]),
+        });
+      }
+
+      for (const step of steps) {
+        const changed = [...model].filter(([q, { text }]) => isAnswered(q) && text !== decided[q]).map((
+          [q],
+        ) => q);
+        if (step.decide) decided[step.decide] = step.text;
+        else if (step.pin) {
+          await folder.run(["pin", step.pin, "--file", "d"], { record });
+          if (isAnswered(step.pin)) accept(step.pin);
+        } else {
+          const { replies = [], isTerminal, acceptsAll } = step;
+          const scene = {
+            record,
+            stdin: replies.map((reply) => `${reply}\n`).join(""),
+            terminals: isTerminal ? AT_A_TERMINAL : [],
+          };
+          const { code } = await folder.run([
+            "pin",
+            "--refresh",
+            "--file",
+            "d",
+            ...acceptsAll ? ["--accept-all"] : [],
+          ], scene);
+          for (const [index, q] of changed.entries()) {
+            if (
+              acceptsAll || (isTerminal && replies[index] === "y" && !replies.slice(0, index).includes("q"))
+            ) accept(q);
+            else met.keptThoughChanged++;
+          }
+          assert.equal(code, (await folder.run(["verify", "d"], { record })).code);
+        }
+        assert.equal(folder.read("d"), content());
+      }
+    },
+  );
+  await fc.assert(property, SEEDED);
+  assert.ok(met.renewed > 30 && met.keptThoughChanged > 10, JSON.stringify(met));
+});
+
+Deno.test("a pin file of format 1 opens whole through the file commands", async () => {
+  const content = await Deno.readTextFile(new URL("fixtures/pins_format_1.lock", import.meta.url));
+  using folder = folderWith({ d: content });
+  const record = recordWith(
+    Object.fromEntries(
+      parsePins(content).map(({ query, answer, conditions }) => [query.question, { answer, conditions }]),
+    ),
+  );
+  assert.deepEqual(
+    jsonLines(exits(await folder.run(["verify", "d", "--json"], { record }), 0).stdout).map((row) =>
+      row.line
+    ),
+    [2, 3, 7],
+  );
+  exits(await folder.run(["pin", "--refresh", "--accept-all", "--file", "d"], { record }), 0);
+  exits(await folder.run(["pin", "new", "--file", "d"], { record }), 0);
+  assert.equal(folder.read("d"), content + toLines([pinOf("new")]));
+});
