@@ -1,0 +1,267 @@
+/** The recipes in docs/feed.md, run as they are printed. */
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { createTestRecord } from "../../lib/testing/mod.ts";
+import { blocksUnder } from "../support/docs.ts";
+import { changesIn } from "../support/feeds.ts";
+import { exits, fails, run, scratch, spawn, textOf, until } from "../support/process.ts";
+import { jsonLines } from "../support/samples.ts";
+import { listen, serveRecord } from "../support/servers.ts";
+import { EXECUTABLE, PATH } from "./built.ts";
+
+const DAY_MS = 86_400_000;
+const blocks = (heading) => blocksUnder("docs/feed.md", heading);
+
+/** An empty record with a clock that the test sets, and a shell in a folder that is also on its PATH. */
+function setUp(stack, env = {}) {
+  const clock = { daysAgo: 0 };
+  const record = createTestRecord({ samples: false, now: () => Date.now() - clock.daysAgo * DAY_MS });
+  const server = stack.use(serveRecord(record));
+  const { path } = stack.use(scratch());
+  const options = {
+    program: ["sh", "-c"],
+    cwd: path,
+    env: { ...server.env, PATH: `${path}:${PATH}`, ...env },
+  };
+  return {
+    record,
+    clock,
+    server,
+    path,
+    sh: (script) => run([script], options),
+    read: (name) => Deno.readTextFileSync(join(path, name)),
+    feed: async () => (await record.client().listDecisionChanges({ since: "0_", limit: 200 })).changes,
+  };
+}
+
+/** Fills a home folder as the manual says, and returns a shell with only what cron sets. */
+function bareShell({ path, server }) {
+  const [settings] = blocks("From cron");
+  const filled = settings.replace("<your token>", server.token).replace(
+    "<your record's address>",
+    server.url,
+  );
+  assert.ok(filled.includes(`export RITHMO_MCP_URL="${server.url}"`), "it would call the hosted service");
+  Deno.mkdirSync(join(path, "decisions"));
+  Deno.writeTextFileSync(join(path, "decisions/settings.sh"), filled);
+  Deno.mkdirSync(join(path, ".local/bin"), { recursive: true });
+  Deno.symlinkSync(EXECUTABLE, join(path, ".local/bin/decisionscope"));
+  return [
+    "env",
+    "-i",
+    `HOME=${path}`,
+    "LOGNAME=user",
+    "SHELL=/bin/sh",
+    "PATH=/usr/bin:/bin",
+    "/bin/sh",
+    "-c",
+  ];
+}
+
+/** A webhook that takes `room` more posts, and then answers `refusal`. */
+function webhook(stack) {
+  const chat = { posts: [], room: Infinity, refusal: 429, hold: () => {} };
+  const { url } = stack.use(listen(async (request) => {
+    const post = await request.json();
+    if (chat.room-- <= 0) return new Response(null, { status: chat.refusal });
+    chat.posts.push(post);
+    await chat.hold();
+    return new Response("ok");
+  }));
+  return Object.assign(chat, { env: { WEBHOOK_URL: url } });
+}
+
+function reverse(record, topic, fields = {}) {
+  record.decide(topic, { answer: topic, ...fields });
+  record.drop(topic);
+}
+
+Deno.test("the one-line examples list, pipe, mirror and read the changes", async () => {
+  using stack = new DisposableStack();
+  const { record, clock, path, sh, read, feed } = setUp(stack);
+  for (const [daysAgo, answer] of [[30, "Last month"], [3, "This week"], [0, "Today"]]) {
+    clock.daysAgo = daysAgo;
+    record.decide(answer, { answer });
+  }
+  const printed = async (script) => exits(await sh(script), 0).stdout;
+
+  const week = await printed(blocks("What changed this week?")[0]);
+  assert.match(week, /Today[^]*This week/);
+  assert.doesNotMatch(week, /Last month/);
+  assert.equal(await printed(blocks("Pipes")[0]), "open: Today\n");
+
+  await printed(blocks("Keep a mirror")[0]);
+  await Deno.writeTextFile(join(path, "changes.ndjson"), `{"change":{"deci`, { append: true });
+  assert.deepEqual(jsonLines(await printed(blocks("The log")[1])), await feed());
+  assert.deepEqual(changesIn(read("changes.ndjson")), await feed());
+});
+
+Deno.test("after an expired cursor, the old log is kept and a new one starts", async () => {
+  using stack = new DisposableStack();
+  const { record, path, sh, read, feed } = setUp(stack);
+  record.decide("one", { answer: "One" });
+  const expired = `{"cursor":"expired","org_id":"org_demo"}\n`;
+  await Deno.writeTextFile(join(path, "changes.ndjson"), expired);
+
+  fails(await sh(blocks("Keep a mirror")[0]), 1, /expired[^]*decisionscope mirror NEW_FILE/);
+  exits(await sh(blocks("An expired cursor")[0]), 0);
+  assert.deepEqual(changesIn(read("changes.ndjson")), await feed());
+  assert.equal((await sh("cat changes.*.ndjson")).stdout, expired);
+});
+
+Deno.test("the cron line keeps each change once, through a torn line and a failure, and is quiet", async () => {
+  using stack = new DisposableStack();
+  const { record, path, server, read, feed } = setUp(stack);
+  const program = bareShell({ path, server });
+  // Cron would turn a % into a newline.
+  const [, command] = blocks("From cron")[1].match(/^(?:[\d*/,-]+ ){5}([^%\n]+)\n$/);
+  const cron = () => run([command], { program, cwd: path });
+  const log = "decisions/changes.ndjson";
+
+  record.decide("one", { answer: "出荷" });
+  assert.match(exits(await cron(), 0).stderr, /Starting a new log/);
+  await Deno.truncate(join(path, log), Deno.readFileSync(join(path, log)).lastIndexOf(0xe5) + 1);
+  record.drop("one");
+  record.injectFault({ status: 401 });
+  fails(await cron(), 1, /401/);
+  assert.deepEqual(await cron(), { code: 0, stdout: "", stderr: "" });
+  assert.deepEqual(await cron(), { code: 0, stdout: "", stderr: "" });
+  assert.deepEqual(jsonLines(read(log)).flatMap((line) => line.change ?? []), await feed());
+});
+
+Deno.test("the service's command mirrors, and SIGTERM ends it with the status that the unit expects", async () => {
+  using stack = new DisposableStack();
+  const { record, path, server, read, feed } = setUp(stack);
+  const [unit] = blocks("As a service");
+  const [, command] = unit.match(/^ExecStart=\/bin\/sh -c '(.*)'$/m);
+  const cwd = unit.match(/^WorkingDirectory=(.*)$/m)[1].replace("%h", path);
+  const log = "decisions/changes.ndjson";
+  record.decide("one", { answer: "One" });
+
+  await using service = spawn([command], { program: bareShell({ path, server }), cwd });
+  const ended = Promise.all([service.status, textOf(service.stdout), textOf(service.stderr)]);
+  await service.stdin.close();
+  await until(() => existsSync(join(path, log)) && changesIn(read(log)).length > 0);
+  service.kill("SIGTERM");
+  const [{ code }] = await ended;
+  assert.match(unit, new RegExp(`^SuccessExitStatus=${code}$`, "m"));
+  assert.deepEqual(changesIn(read(log)), await feed());
+});
+
+Deno.test("the digest has the week's decisions, and a failure sends nothing", async () => {
+  using stack = new DisposableStack();
+  const { record, clock, path, sh, read } = setUp(stack, { DIGEST_TO: "team@example.test" });
+  await Deno.writeTextFile(join(path, "mail"), `#!/bin/sh\n{ echo "$3"; cat; } > sent`, { mode: 0o755 });
+  const [digest] = blocks("Send a weekly digest");
+
+  clock.daysAgo = 30;
+  record.decide("old", { answer: "Last month" });
+  exits(await sh(digest), 0);
+  assert.match(read("sent"), /^team@example.test\n0 decisions/);
+
+  clock.daysAgo = 2;
+  reverse(record, "Build a tablet layout", { owner: "Amara" });
+  exits(await sh(digest), 0);
+  assert.match(read("sent"), /1 decision, 1 reversal[^]*dropped.*Build a tablet layout.*Amara/);
+
+  await Deno.remove(join(path, "sent"));
+  record.injectFault({ status: 401 });
+  fails(await sh(digest), 1, /401/);
+  assert.ok(!existsSync(join(path, "sent")));
+});
+
+Deno.test("SQLite gets a row per decision on every run, and a failure keeps the table", async () => {
+  using stack = new DisposableStack();
+  const { record, path, sh } = setUp(stack);
+  const [load] = blocks("Load SQLite");
+  const query = "sqlite3 -json decisions.db 'SELECT decision_id, status, answer FROM decisions'";
+  const rows = async () => JSON.parse(exits(await sh(query), 0).stdout);
+  const answer = `出荷, "soon";\nnot later`;
+  const price = { decision_id: record.decide("price", { answer: "-5%" }), status: "open", answer: "'-5%" };
+  const ship = { decision_id: record.decide("ship", { answer }), status: "open", answer };
+
+  exits(await sh(load), 0);
+  assert.deepEqual(await rows(), [ship, price]);
+  record.drop("ship");
+  exits(await sh(load), 0);
+  const loaded = [{ ...ship, status: "dropped" }, price];
+  assert.deepEqual(await rows(), loaded);
+
+  record.injectFault({ status: 401 });
+  fails(await sh(load), 1, /401/);
+  assert.deepEqual(await rows(), loaded);
+
+  // This time it is the import that fails, after the table was dropped.
+  await Deno.remove(join(path, "decisions.csv"));
+  await Deno.symlink("/dev/null", join(path, "decisions.csv"));
+  fails(await sh(load), 1, /empty file/);
+  assert.deepEqual(await rows(), loaded);
+});
+
+Deno.test("the notifier skips the history, and posts 15 reversals once each at 10 a run", async () => {
+  using stack = new DisposableStack();
+  const chat = webhook(stack);
+  const { record, path, sh } = setUp(stack, chat.env);
+  const [notify] = blocks("Tell a chat about reversals");
+
+  reverse(record, "history");
+  // A first run that fails leaves files behind, and the next one is still the first.
+  record.injectFault({ status: 401 });
+  fails(await sh(notify), 1, /401/);
+  exits(await sh(notify), 0);
+  assert.deepEqual(chat.posts, []);
+
+  const posts = Array.from({ length: 15 }, (_, n) => {
+    const url = `https://jira.example/P-${n}`;
+    const source = { state: "resolved", system: "jira", ref: `P-${n}`, url };
+    reverse(record, `plan${n}`, { owner: "Tomás", source });
+    return { text: `Decision dropped: plan${n}\nOwner: Tomás\n${url}`, mrkdwn: false };
+  });
+  chat.room = 10;
+  fails(await sh(notify), 1, /The webhook answered 429/);
+  assert.deepEqual(chat.posts, posts.slice(0, 10));
+  chat.room = 10;
+  assert.deepEqual(await sh(notify), { code: 0, stdout: "", stderr: "" });
+  assert.deepEqual(chat.posts, posts);
+
+  await Deno.remove(join(path, "reversals.ndjson"));
+  exits(await sh(notify), 0);
+  assert.deepEqual(chat.posts, posts);
+});
+
+Deno.test("the notifier keeps record text as text, and does not take a redirect for a post", async () => {
+  using stack = new DisposableStack();
+  const chat = webhook(stack);
+  const { record, path, sh } = setUp(stack, chat.env);
+  const [notify] = blocks("Tell a chat about reversals");
+
+  exits(await sh(notify), 0);
+  const answer = "<!channel> & $(touch ran) `touch ran` %s \\n\t\n@here";
+  reverse(record, "prank", { answer, owner: "<@U1>" });
+  reverse(record, "orphan");
+  Object.assign(chat, { room: 0, refusal: 302 });
+  fails(await sh(notify), 1, /The webhook answered 302/);
+  chat.room = Infinity;
+  exits(await sh(notify), 0);
+  assert.deepEqual(chat.posts.map(({ text }) => text), [
+    "Decision dropped: &lt;!channel&gt; &amp; $(touch ran) `touch ran` %s \\n\t\n@here\nOwner: &lt;@U1&gt;\nNo link",
+    "Decision dropped: orphan\nOwner: none\nNo link",
+  ]);
+  assert.ok(!existsSync(join(path, "ran")));
+});
+
+Deno.test("a notifier that starts while another is posting posts nothing", async () => {
+  using stack = new DisposableStack();
+  const chat = webhook(stack);
+  const { record, sh } = setUp(stack, chat.env);
+  const [notify] = blocks("Tell a chat about reversals");
+
+  exits(await sh(notify), 0);
+  reverse(record, "plan");
+  let rival;
+  chat.hold = async () => chat.posts.length === 1 && (rival = await sh(notify));
+  exits(await sh(notify), 0);
+  exits(rival, 1);
+  assert.equal(chat.posts.length, 1);
+});
