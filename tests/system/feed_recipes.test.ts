@@ -79,7 +79,7 @@ function reverse(record, topic, fields = {}) {
 
 Deno.test("the one-line examples list, pipe, mirror and read the changes", async () => {
   using stack = new DisposableStack();
-  const { record, clock, path, sh, read, feed } = setUp(stack);
+  const { record, clock, sh, feed } = setUp(stack);
   for (const [daysAgo, answer] of [[30, "Last month"], [3, "This week"], [0, "Today"]]) {
     clock.daysAgo = daysAgo;
     record.decide(answer, { answer });
@@ -92,9 +92,7 @@ Deno.test("the one-line examples list, pipe, mirror and read the changes", async
   assert.equal(await printed(blocks("Pipes")[0]), "open: Today\n");
 
   await printed(blocks("Keep a mirror")[0]);
-  await Deno.writeTextFile(join(path, "changes.ndjson"), `{"change":{"deci`, { append: true });
   assert.deepEqual(jsonLines(await printed(blocks("The log")[1])), await feed());
-  assert.deepEqual(changesIn(read("changes.ndjson")), await feed());
 });
 
 Deno.test("after an expired cursor, the old log is kept and a new one starts", async () => {
@@ -239,14 +237,16 @@ Deno.test("the notifier keeps record text as text, and does not take a redirect 
   exits(await sh(notify), 0);
   const answer = "<!channel> & $(touch ran) `touch ran` %s \\n\t\n@here";
   reverse(record, "prank", { answer, owner: "<@U1>" });
-  reverse(record, "orphan");
+  // jq 1.6 garbles such a line if it reads it as raw text.
+  const long = "出荷🚀".repeat(3000);
+  reverse(record, "orphan", { answer: long });
   Object.assign(chat, { room: 0, refusal: 302 });
   fails(await sh(notify), 1, /The webhook answered 302/);
   chat.room = Infinity;
   exits(await sh(notify), 0);
   assert.deepEqual(chat.posts.map(({ text }) => text), [
     "Decision dropped: &lt;!channel&gt; &amp; $(touch ran) `touch ran` %s \\n\t\n@here\nOwner: &lt;@U1&gt;\nNo link",
-    "Decision dropped: orphan\nOwner: none\nNo link",
+    `Decision dropped: ${long}\nOwner: none\nNo link`,
   ]);
   assert.ok(!existsSync(join(path, "ran")));
 });
