@@ -129,7 +129,7 @@ Deno.test("a file that is not plainly pins is refused with the line and the caus
     [`${good}# ${good.trim()}${good}`, /Line 2.*run into this comment/],
     [`${good}########${good}`, /Line 2.*run into this comment/],
     [good.trim() + good, /Line 1.*Two pins/],
-    [good + good.slice(0, 30), /Line 2.*Expected a pin/],
+    [good + good.slice(0, 30), /Line 2.*not valid JSON/],
     [`${good}[]`, /Line 2.*a list/],
     [altered({ pin: 2, more: 1 }), /Line 2.*format 2[^]*Upgrade/],
     [altered({ pin: "1" }), /"pin" must be the number 1/],

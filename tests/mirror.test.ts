@@ -95,6 +95,15 @@ Deno.test("a file that it cannot continue is named with the cause, and left as i
   assert.equal(folder.read("log"), log);
 });
 
+Deno.test("a first run that fails leaves no file", async () => {
+  using folder = folderWith();
+  const record = feedOf([], { intercept: () => status(401) });
+  for (const [flags, code] of [[[], 1], [["--since", "now", "--after", "1d"], 2], [["--interval", "5"], 2]]) {
+    fails(await folder.run(["mirror", "log", ...flags], { record }), code, /\S/);
+    assert.deepEqual(folder.names(), []);
+  }
+});
+
 Deno.test("a failure in the middle exits 1, and the next run completes the log", async () => {
   using folder = folderWith();
   const changes = changesUpTo(450);
@@ -121,7 +130,7 @@ Deno.test("changes reach the disk before their checkpoint is written, and a fail
     await failure(log.append({ changes: "more\n", checkpoint: "next\n" }), "io_error", /No space left/);
   } finally {
     prototype.syncData = syncData;
-    log.close();
+    await log.close();
   }
   assert.deepEqual([sizesAtSync[0], folder.read("log")], ["change\n".length, "change\ncheckpoint\n"]);
 });

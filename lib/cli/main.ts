@@ -1,14 +1,12 @@
 /** Runs one command line, and returns its exit code. Only the entry points end the process. */
-import { type Client, clientOf } from "../client/client.ts";
-import { Endpoint } from "../client/endpoint.ts";
-import { type ClientOptions, resolveSettings } from "../client/settings.ts";
+import type { ClientOptions } from "../client/settings.ts";
 import { untilAborted, within } from "../support/abort.ts";
 import { asFailure, type ErrorCode } from "../support/errors.ts";
-import { parseJsonForPrinting } from "../support/json.ts";
 import { escapeControls } from "../support/text.ts";
 import { parseCommandLine, type Parsed } from "./arguments.ts";
 import { EXIT } from "./command.ts";
 import { allCommands } from "./command_table.ts";
+import { LazyConnection } from "./connection.ts";
 import type { Io, Output } from "./io.ts";
 import { PRODUCT } from "./product.ts";
 
@@ -18,6 +16,7 @@ const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
 };
 
 const SHUTDOWN_MS = 2000;
+const DEMO_NOTICE = "Demo: these are sample decisions, not your record\n";
 
 /** `baseOptions` replace the environment variables, for a caller that brings its own record. */
 export async function main(argv: string[], io: Io, baseOptions: ClientOptions = {}): Promise<number> {
@@ -49,31 +48,19 @@ async function runCommand(
   const { retries, "allow-http": allowHttp } = globals;
   const options = { token, url, fetch, retries, allowHttp, timeoutMs: Math.round(globals.timeout * 1000) };
 
-  let opened: { endpoint: Endpoint; client: Client; notice?: Promise<unknown> } | undefined;
-  function open() {
-    io.interrupted?.throwIfAborted();
-    if (opened) return opened;
-    const endpoint = new Endpoint(resolveSettings(options), {
-      product: PRODUCT,
-      parse: parseJsonForPrinting,
-    });
-    const notice = globals.demo
-      ? io.stderr.write("Demo: these are sample decisions, not your record\n").catch(() => {})
-      : undefined;
-    return opened = { endpoint, client: clientOf(endpoint), notice };
-  }
-  const [endpoint, client] = [() => open().endpoint, () => open().client];
-  const running =
-    (async () => await command.run(args, { io, globals, isBare, options, endpoint, client, allCommands }))();
+  const connection = new LazyConnection(options, io, globals.demo ? DEMO_NOTICE : undefined);
+  const { endpoint, client } = connection;
+
+  const running = command.run(args, { io, globals, isBare, options, endpoint, client, allCommands });
   try {
     return await untilAborted(running, io.interrupted);
   } catch (error) {
     if (!io.interrupted?.aborted) throw error;
-    // Closing the client ends the command's calls and waits. The command may still have a write to finish.
-    await Promise.all([opened?.endpoint.close(), within(SHUTDOWN_MS, running.catch(() => {}))]);
+    // Closing the connection ends the command's calls and waits. The command may still have a write to finish.
+    await Promise.all([connection.close(), within(SHUTDOWN_MS, running.catch(() => {}))]);
     return io.interrupted.reason;
   } finally {
-    await Promise.all([opened?.endpoint.close(), opened?.notice]);
+    await connection.close();
   }
 }
 

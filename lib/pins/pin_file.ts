@@ -158,5 +158,8 @@ function parsePinLine(text: string): Pin | undefined {
   if (text.includes(`}{"pin":`)) {
     throw invalidArgument("Two pins share this line", "Give each a line of its own");
   }
+  if (text.startsWith("{")) {
+    throw invalidArgument("This line starts like a pin, but is not valid JSON", RESTORE_HINT);
+  }
   throw invalidArgument(`Expected a pin or a # comment, got ${quote(text)}`, RESTORE_HINT);
 }

@@ -7,5 +7,5 @@ export default defineCommand({
   details: TOOLS.list_decision_changes.description,
   examples: ["--since 0_ --limit 200", ""],
   flags: TOOLS.list_decision_changes.input,
-  run: (page, { io, client }) => printJson(io, client().listDecisionChanges(page)),
+  run: async (page, { io, client }) => printJson(io, await client().listDecisionChanges(page)),
 });

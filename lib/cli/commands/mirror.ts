@@ -1,9 +1,10 @@
 import { BEGINNING } from "../../record/tools.ts";
 import { invalidArgument } from "../../support/errors.ts";
+import { INTERVAL_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
-import { booleanFlag, defineCommand, EXIT, pathFlag } from "../command.ts";
+import { booleanFlag, defineCommand, EXIT, pathFlag, secondsFlag } from "../command.ts";
 import { LogFile } from "../feed/log_file.ts";
-import { feedFlags, intervalFlag, logUpdates } from "../feed/log_updates.ts";
+import { feedFlags, logUpdates } from "../feed/log_updates.ts";
 import { checkFilter } from "../feed/resume.ts";
 import { UserFile } from "../files/user_file.ts";
 import { Progress } from "../render/progress.ts";
@@ -19,10 +20,16 @@ export default defineCommand({
   flags: feedFlags.extend({
     file: pathFlag("The log."),
     follow: booleanFlag("Keep polling, as watch does."),
-    interval: intervalFlag,
+    interval: secondsFlag(
+      INTERVAL_SECONDS,
+      `With --follow: the wait between polls, ${INTERVAL_SECONDS.default} by default.`,
+    ).optional(),
   }),
 
   async run({ file: name, follow, interval, since, after, status }, { io, client }) {
+    if (interval && !follow) {
+      throw invalidArgument("--interval works only with --follow", "Add --follow, or leave it out");
+    }
     const file = new UserFile(name, "write", io);
     const log = await LogFile.open(file);
     const progress = new Progress(io.stderr);
@@ -41,7 +48,7 @@ export default defineCommand({
         since: hasStart ? since : BEGINNING,
         after,
         status,
-        interval: follow ? interval : undefined,
+        interval: follow ? interval ?? INTERVAL_SECONDS.default : undefined,
       };
       let note = log.end || hasStart
         ? ""
@@ -53,7 +60,7 @@ export default defineCommand({
         added += addition.changes.length;
       }
     } finally {
-      log.close();
+      await log.close();
       await progress.replaceWith();
     }
     if (io.stderr.isTerminal) {

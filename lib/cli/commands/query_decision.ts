@@ -12,5 +12,6 @@ export default defineCommand({
   ],
   operand: "question",
   flags: querySchema,
-  run: ({ question, ...filters }, { io, client }) => printJson(io, client().queryDecision(question, filters)),
+  run: async ({ question, ...filters }, { io, client }) =>
+    printJson(io, await client().queryDecision(question, filters)),
 });

@@ -1,5 +1,5 @@
-import { defineCommand } from "../command.ts";
-import { intervalFlag } from "../feed/log_updates.ts";
+import { INTERVAL_SECONDS } from "../../support/limits.ts";
+import { defineCommand, secondsFlag } from "../command.ts";
 import { LOG_DETAILS, pipeFlags, printFeed } from "../feed/print_feed.ts";
 
 export default defineCommand({
@@ -7,6 +7,8 @@ export default defineCommand({
   details: `${LOG_DETAILS}\nAfter its first page it retries through outages. It stops only if the token is ` +
     "refused, or the cursor has expired or does not advance.",
   examples: ["--status dropped,superseded", "--after 24h --json"],
-  flags: pipeFlags.extend({ interval: intervalFlag }),
+  flags: pipeFlags.extend({
+    interval: secondsFlag(INTERVAL_SECONDS, "The wait between polls.").default(INTERVAL_SECONDS.default),
+  }),
   run: (flags, context) => printFeed(flags, context),
 });

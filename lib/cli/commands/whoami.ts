@@ -7,5 +7,5 @@ export default defineCommand({
   details: "Reading needs the scope mcp:read. To check the whole setup, use doctor.",
   examples: [""],
   flags: TOOLS.whoami.input,
-  run: (_, { io, client }) => printJson(io, client().whoami()),
+  run: async (_, { io, client }) => printJson(io, await client().whoami()),
 });

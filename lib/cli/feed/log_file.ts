@@ -10,17 +10,18 @@ export class LogFile {
   readonly end: LogTail["end"];
   readonly #file: UserFile;
   readonly #handle: Deno.FsFile;
+  readonly #isNew: boolean;
   #size: number;
   #intactBytes: number;
 
   /** Creates the file if it is missing, but changes nothing in it. */
   static async open(file: UserFile): Promise<LogFile> {
-    await file.checkWritable();
+    const isNew = !await file.checkWritable();
     const handle = await file.openLocked(file.path, LOCK_WAIT_MS);
     try {
       const { size } = await file.attempt("read", () => handle.stat());
       const tail = await file.attempt("read", () => readLogTail(handle, { name: file.label, size }));
-      return new LogFile(file, handle, { ...tail, size });
+      return new LogFile(file, handle, { ...tail, size, isNew });
     } catch (error) {
       handle.close();
       throw error;
@@ -30,11 +31,12 @@ export class LogFile {
   private constructor(
     file: UserFile,
     handle: Deno.FsFile,
-    { end, intactBytes, size }: LogTail & { size: number },
+    { end, intactBytes, size, isNew }: LogTail & { size: number; isNew: boolean },
   ) {
     this.end = end;
     this.#file = file;
     this.#handle = handle;
+    this.#isNew = isNew;
     this.#size = size;
     this.#intactBytes = intactBytes;
   }
@@ -60,7 +62,11 @@ export class LogFile {
     });
   }
 
-  close(): void {
+  /** A file that this run created and never wrote to is removed again. */
+  async close(): Promise<void> {
+    if (this.#isNew && this.#size === 0) {
+      await this.#checkUntouched().then(() => Deno.remove(this.#file.path)).catch(() => {});
+    }
     this.#handle.close();
   }
 

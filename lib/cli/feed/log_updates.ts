@@ -9,17 +9,12 @@ import { pacedPages, PageReader, statusFilterSchema } from "../../feed/page_read
 import { afterSchema, findCursorBefore, searchStart } from "../../feed/seek.ts";
 import { poll } from "../../feed/watch.ts";
 import { cursorToSend, sinceSchema } from "../../record/tools.ts";
-import { INTERVAL_SECONDS } from "../../support/limits.ts";
 import { prefetch } from "../../support/prefetch.ts";
 import { count } from "../../support/text.ts";
-import { secondsFlag } from "../command.ts";
 import type { Progress } from "../render/progress.ts";
 import { checkOrganization } from "./resume.ts";
 
 export const feedFlags = z.object({ since: sinceSchema, after: afterSchema, status: statusFilterSchema });
-export const intervalFlag = secondsFlag(INTERVAL_SECONDS, "The wait between polls.").default(
-  INTERVAL_SECONDS.default,
-);
 
 export interface LogUpdate {
   addition: Addition;

@@ -2,7 +2,7 @@ import { safeJson } from "../../support/text.ts";
 import { EXIT } from "../command.ts";
 import type { Io } from "../io.ts";
 
-export async function printJson(io: Io, result: Promise<unknown>): Promise<number> {
-  await io.stdout.write(`${safeJson(await result, 2)}\n`);
+export async function printJson(io: Io, result: unknown): Promise<number> {
+  await io.stdout.write(`${safeJson(result, 2)}\n`);
   return EXIT.ok;
 }

@@ -1,0 +1,30 @@
+/** A command's connection to the record, which opens when the command first needs it. */
+import { type Client, clientOf } from "../client/client.ts";
+import { Endpoint } from "../client/endpoint.ts";
+import { type ClientOptions, resolveSettings } from "../client/settings.ts";
+import { parseJsonForPrinting } from "../support/json.ts";
+import type { Io } from "./io.ts";
+import { PRODUCT } from "./product.ts";
+
+export class LazyConnection {
+  #endpoint?: Endpoint;
+  #noticeWritten?: Promise<unknown>;
+
+  /** `notice` is written to stderr on first use. */
+  constructor(readonly options: ClientOptions, readonly io: Io, readonly notice?: string) {}
+
+  readonly endpoint = (): Endpoint => {
+    this.io.interrupted?.throwIfAborted();
+    if (this.notice) this.#noticeWritten ??= this.io.stderr.write(this.notice).catch(() => {});
+    return this.#endpoint ??= new Endpoint(resolveSettings(this.options), {
+      product: PRODUCT,
+      parse: parseJsonForPrinting,
+    });
+  };
+
+  readonly client = (): Client => clientOf(this.endpoint());
+
+  async close(): Promise<void> {
+    await Promise.all([this.#endpoint?.close(), this.#noticeWritten]);
+  }
+}
