@@ -58,7 +58,8 @@ jobs:
         with:
           name: release
           path: dist/release
-      - run: deno run -A scripts/release/smoke.ts dist/release ${{ matrix.target }}
+      - name: Try the archive, and probe the confinement on this target
+        run: deno run -A scripts/release/smoke.ts dist/release ${{ matrix.target }}
 
   # A version on JSR cannot be taken back, so this comes after every check.
   publish:

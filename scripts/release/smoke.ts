@@ -1,11 +1,23 @@
-/** `smoke.ts FOLDER TARGET` unpacks that target's archive, and tries it against a record on loopback. */
+/**
+ * `smoke.ts FOLDER TARGET` unpacks that target's archive, and tries it against a record on loopback. Then it checks
+ * the confinement, with a probe that it compiles as the release was: with this Deno, or the one in `COMPILE_WITH`.
+ */
 import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
 import { PRODUCT } from "../../lib/cli/product.ts";
 import { createTestRecord } from "../../lib/testing/mod.ts";
+import { bundle, compile, compilerAt } from "../../tooling/build.ts";
 import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
 import { McpHost } from "../../tooling/load/mcp_host.ts";
-import { run, runScript } from "../../tooling/shell.ts";
+import {
+  checkFiles,
+  checkNetworkAndEnvironment,
+  importsFromDisk,
+  PROBE_WORKER,
+  probeOf,
+} from "../../tooling/probe/confinement.ts";
+import { checkFileCommands } from "../../tooling/release/file_commands.ts";
+import { emptyFolder, run, runScript } from "../../tooling/shell.ts";
 import { archiveName, checkTarget, installedName, isWindows } from "../../tooling/release/targets.ts";
 
 async function smokeTest(executable: string): Promise<void> {
@@ -28,6 +40,26 @@ async function smokeTest(executable: string): Promise<void> {
   assert.equal(await host.end(), 0);
 }
 
+async function checkConfinement(target: string, folder: string): Promise<void> {
+  const compiler = await compilerAt(Deno.env.get("COMPILE_WITH") ?? Deno.execPath());
+  const [bundled, output] = [join(folder, "bundle"), join(folder, installedName(target))];
+  await bundle(bundled, { ...compiler, worker: PROBE_WORKER });
+  await compile(bundled, { ...compiler, target, output });
+
+  const probe = probeOf([output], await emptyFolder(join(folder, "files")));
+  await checkNetworkAndEnvironment(probe);
+  await checkFiles(probe);
+  // Current Deno checks no permission when an executable imports a file. Deno 1 cannot import one at all.
+  const canImport = await importsFromDisk(probe);
+  assert.ok(
+    canImport === !compiler.isStandIn,
+    `An executable from this Deno ${
+      canImport ? "can" : "cannot"
+    } import() a file that it may not read, but ` +
+      "docs/permissions.md says otherwise. Update that page, and this check",
+  );
+}
+
 await runScript(async () => {
   const target = checkTarget(Deno.args[1]);
   const folder = await Deno.makeTempDir();
@@ -35,7 +67,10 @@ await runScript(async () => {
   const tar = isWindows(target) ? join(Deno.env.get("SystemRoot") ?? "", "System32", "tar.exe") : "tar";
   try {
     await run([tar, "-xf", resolve(Deno.args[0], archiveName(target))], { cwd: folder });
-    await smokeTest(join(folder, installedName(target)));
+    const executable = join(folder, installedName(target));
+    await smokeTest(executable);
+    await checkFileCommands([executable], await emptyFolder(join(folder, "files")));
+    await checkConfinement(target, join(folder, "probe"));
   } finally {
     await Deno.remove(folder, { recursive: true });
   }

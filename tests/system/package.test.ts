@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { HOSTED_URL } from "../../lib/client/address.ts";
+import { HOSTED_URL } from "../../lib/record/access.ts";
 import { MCPB, MCPB_PACKAGE } from "../../tooling/release/mcpb.ts";
 import { builtName } from "../../tooling/release/targets.ts";
 import { ROOT, run } from "../../tooling/shell.ts";
