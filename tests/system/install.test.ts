@@ -1,33 +1,61 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
-import { ROOT, run } from "../../tooling/shell.ts";
+import { checkFileCommands } from "../../tooling/release/file_commands.ts";
+import { emptyFolder, ROOT, run } from "../../tooling/shell.ts";
 import { blocksUnder, page } from "../support/docs.ts";
 import { scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";
 
-Deno.test("it installs from a clone, as the manual says", async () => {
-  assert.ok(page("README.md").includes(blocksUnder("docs/install.md", "From a clone")[0]));
+const [FROM_A_CLONE] = blocksUnder("docs/install.md", "From a clone");
+
+Deno.test("the README has the manual's install command", () => {
+  assert.ok(page("README.md").includes(FROM_A_CLONE));
+});
+
+Deno.test("installed from a clone, as the manual says", async (t) => {
   using folder = scratch();
   using server = sdkServer();
   const clone = join(folder.path, "clone");
   await run(["git", "clone", "--quiet", ROOT, clone]);
-  const script = blocksUnder("docs/install.md", "From a clone")[0].replace("app.rithmo.ai:443", "127.0.0.1");
+  const script = FROM_A_CLONE.replace("app.rithmo.ai:443", "127.0.0.1");
   await run(["sh", "-ec", script], { cwd: clone, env: { DENO_INSTALL_ROOT: folder.path } });
-  assert.equal(
-    await run([join(folder.path, "bin/decisionscope"), "ask", "q"], { cwd: folder.path, env: server.env }),
-    "Yes: q\n",
-  );
+  const program = join(folder.path, "bin/decisionscope");
+  const cwd = await emptyFolder(join(folder.path, "elsewhere"));
+  const printed = (args, env = {}) => run([program, ...args], { cwd, env: { ...server.env, ...env } });
+
+  await t.step("it asks, pins, verifies, mirrors and lists in another folder", async () => {
+    assert.equal(await printed(["ask", "q"]), "Yes: q\n");
+    await checkFileCommands([program], cwd);
+  });
+
+  await t.step("it may use the folder that it runs in, not the one that it was installed from", async () => {
+    await assert.rejects(
+      printed(["verify", join(clone, "tests/fixtures/pins_format_1.lock")]),
+      /Add --allow-read=\S+\/clone\/tests\/fixtures/,
+    );
+  });
+
+  await t.step("a --require hook stops it, and an empty NODE_OPTIONS is the remedy", async () => {
+    const hook = join(cwd, "hook.cjs");
+    await Deno.writeTextFile(hook, "process.env.HOME;");
+    const env = { ...server.env, NODE_OPTIONS: `--require ${hook}` };
+    await assert.rejects(printed(["ask", "q"], env), /NotCapable: Requires (env|read) access/);
+    assert.equal(await run(["sh", "-c", 'NODE_OPTIONS= "$0" ask q', program], { cwd, env }), "Yes: q\n");
+  });
 });
 
 const ON_NODE = `
 import assert from "node:assert/strict";
-import { createClient, DecisionscopeError, drain, pin, verdictOf, verify } from "${config.name}";
+import { createClient, DecisionscopeError, drain, list, pin, verdictOf, verify } from "${config.name}";
 import { createTestRecord } from "${config.name}/testing";
 
 const client = createClient();
 const answers = await Promise.all(Array.from({ length: 20 }, () => client.queryDecision("q")));
 assert.equal(verdictOf(answers[19]).answer, "Yes: q");
+const many = await Promise.all(Array.from({ length: 128 }, (_, index) => pin(client, "q" + index)));
+const checks = await verify(client, many, { concurrency: 64, signal: new AbortController().signal });
+assert.equal(checks.filter(({ state }) => state === "stands").length, 128);
 await assert.rejects(client.queryDecision("throw"), DecisionscopeError);
 await client.close();
 
@@ -36,6 +64,8 @@ const pins = [await pin(record.client(), "dark mode")];
 record.drop("dark mode");
 assert.equal((await verify(record.client(), pins))[0].state, "hold");
 for await (const page of drain(record.client(), { since: "0_" })) assert.equal(page.changes.at(-1).status, "dropped");
+const [latest] = await list(record.client(), { search: "dark mode" });
+assert.equal(latest.status, "dropped");
 record.injectFault("stall");
 await assert.rejects(record.client({ timeoutMs: 50 }).whoami(), { code: "timeout" });
 console.log("passed on", process.version);
