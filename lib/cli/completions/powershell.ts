@@ -22,6 +22,11 @@ ${[...values("", []), ...commands.flatMap(({ name, flags }) => values(name, flag
   $before = @($line.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "$_" })
   $command = "$($before | Where-Object { $words.ContainsKey($_) } | Select-Object -First 1)"
   $offered = $values["$command $($before[-1])"]
+  # PowerShell keeps --flag=value as one word.
+  if ($current -match '^(--[^=]+)=') {
+    $flag = $Matches[1]
+    $offered = @($values["$command $flag"] | Where-Object { $_ } | ForEach-Object { "$flag=$_" })
+  }
   if ($null -eq $offered) {
     # With nothing offered, PowerShell completes file names.
     if ($command -in ${
