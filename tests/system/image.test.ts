@@ -57,4 +57,17 @@ Deno.test("the Dockerfile, built on stand-ins for its base images", async (t) =>
     await Deno.chown(file, NON_ROOT, NON_ROOT);
     assert.match(exits(await verify(), 0).stdout, /stands/);
   });
+
+  await t.step("with --user, it writes to a mounted folder as that folder's owner", async () => {
+    const owner = 1000;
+    const mounted = join(folder.path, "owned");
+    await Deno.mkdir(mounted, { mode: 0o755 });
+    await Deno.chown(mounted, owner, owner);
+    const pin = (...options) =>
+      runImage(["pin", QUESTION, "--file", "decisions.lock"], ["--volume", `${mounted}:/work`, ...options]);
+
+    fails(await pin(), 1, /Cannot write to decisions\.lock/);
+    exits(await pin("--user", `${owner}:${owner}`), 0);
+    assert.equal((await Deno.stat(join(mounted, "decisions.lock"))).uid, owner);
+  });
 });

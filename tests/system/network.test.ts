@@ -1,5 +1,6 @@
 /** A company's network: a private CA, a proxy, and a connection that stalls. */
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { privateCa } from "../../tooling/load/private_ca.ts";
 import { workspace } from "../../tooling/load/processes.ts";
@@ -25,6 +26,31 @@ for (const [form, program] of Object.entries(FORMS)) {
     assert.match(exits(await whoami(proxied), 0).stdout, /org_demo/);
     assert.match(proxy.requests.join(), new RegExp(`^CONNECT 127.0.0.1:${server.port} `));
     assert.ok(!proxy.requests.join().includes(server.token));
+  });
+
+  Deno.test(`the ${form} gives each certificate failure its remedy`, async (t) => {
+    using folder = scratch();
+    const { caFile, tls } = await privateCa(folder.path);
+    using server = serveRecord(createTestRecord(), tls);
+    const whoami = (env) => run(["whoami"], { program, env: { ...server.env, ...env } });
+
+    await t.step("a CA that only the system trusts", async () => {
+      // This variable replaces the system's store, so the test leaves the real one alone.
+      const trusted = { SSL_CERT_FILE: caFile };
+      fails(await whoami(trusted), 1, /set DENO_TLS_CA_STORE=system/);
+      assert.match(exits(await whoami({ ...trusted, DENO_TLS_CA_STORE: "system" }), 0).stdout, /org_demo/);
+    });
+
+    await t.step("a DENO_CERT that names no file", async () => {
+      const DENO_CERT = join(folder.path, "missing.pem");
+      fails(await whoami({ DENO_CERT }), 1, /Set DENO_CERT to the full path of a readable PEM file/);
+    });
+
+    await t.step("a server certificate that is marked as a CA", async () => {
+      const [cert, key] = [caFile, join(folder.path, "ca.key")].map((path) => Deno.readTextFileSync(path));
+      using selfSigned = serveRecord(createTestRecord(), { cert, key });
+      fails(await whoami({ ...selfSigned.env, DENO_CERT: caFile }), 1, /marked as a CA.*CA:FALSE/);
+    });
   });
 }
 
