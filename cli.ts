@@ -2,7 +2,7 @@
  * The command line. `--help` lists the commands.
  *
  * ```sh
- * deno run --allow-net=app.rithmo.ai:443 --allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL \
+ * deno run --no-config --allow-net=app.rithmo.ai:443 --allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL \
  *   jsr:@decisionscope/decisionscope/cli ask "Are we shipping dark mode?"
  * ```
  *

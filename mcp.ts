@@ -2,7 +2,7 @@
  * The MCP server on stdio. It does what `cli mcp` does, and takes the same options.
  *
  * ```sh
- * deno run --allow-net=app.rithmo.ai:443 --allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL \
+ * deno run --no-config --allow-net=app.rithmo.ai:443 --allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL \
  *   jsr:@decisionscope/decisionscope/mcp
  * ```
  *
