@@ -1,0 +1,70 @@
+/** Turns the action's inputs into a run of `verify`. */
+import { existsSync, globSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { resolveAddress } from "../lib/client/address.ts";
+import { HOSTED_URL, TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
+import { invalidArgument } from "../lib/support/errors.ts";
+import { quote } from "../lib/support/text.ts";
+import { hostAndPort } from "../lib/support/url.ts";
+
+const ownFile = (name: string) => fileURLToPath(new URL(`../${name}`, import.meta.url));
+
+/** Deno's arguments, and the variables to add. `env` is the step's environment, which has the inputs. */
+export function verifyCommand(env: Record<string, string>): { args: string[]; env: Record<string, string> } {
+  const url = addressOf(env);
+  return {
+    args: [
+      "run",
+      "--quiet",
+      "--no-prompt",
+      `--config=${ownFile("deno.json")}`,
+      "--frozen",
+      "--node-modules-dir=none",
+      `--allow-net=${hostAndPort(url)}`,
+      `--allow-env=${TOKEN_VARIABLE},${URL_VARIABLE}`,
+      // The program narrows this to the named files before any third-party code loads.
+      "--allow-read=.",
+      ownFile("cli.ts"),
+      "verify",
+      "--format=markdown",
+      "--annotate",
+      "--",
+      ...findFiles(env.INPUT_FILES ?? ""),
+    ],
+    env: { [TOKEN_VARIABLE]: tokenOf(env), [URL_VARIABLE]: url.href },
+  };
+}
+
+function addressOf({ INPUT_URL: url, [URL_VARIABLE]: jobUrl }: Record<string, string>): URL {
+  // Going on would send a self-hosted record's token to the hosted service.
+  if (!url && jobUrl) {
+    throw invalidArgument(
+      `${URL_VARIABLE} is set, but the url input is empty`,
+      "Give the address as the url input",
+    );
+  }
+  return resolveAddress({ url: url || HOSTED_URL });
+}
+
+function tokenOf({ INPUT_TOKEN: token }: Record<string, string>): string {
+  if (token) return token;
+  throw invalidArgument(
+    "The token input is empty",
+    "Check the secret's name. A pull request from a fork gets no secrets",
+  );
+}
+
+function findFiles(input: string): string[] {
+  const patterns = input.split("\n").map((line) => line.trim()).filter(Boolean);
+  if (patterns.length === 0) throw invalidArgument("The files input is empty", "Name a pin file");
+  const files = patterns.flatMap((pattern) => {
+    // A real name, such as app/[id]/decisions.lock, is not read as a pattern.
+    const matches = existsSync(pattern) ? [pattern] : globSync(pattern).sort();
+    if (matches.length > 0) return matches;
+    throw invalidArgument(
+      `No file matches ${quote(pattern)}`,
+      "Check the repository out first, and give each file or pattern a line of its own",
+    );
+  });
+  return [...new Set(files)];
+}

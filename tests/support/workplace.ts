@@ -1,0 +1,109 @@
+/** A git repository, a scratch home and a test record, for programs that run in a network with only loopback. */
+import assert from "node:assert/strict";
+import { connect, createServer } from "node:net";
+import { dirname, join } from "node:path";
+import { createTestRecord } from "../../lib/testing/mod.ts";
+import { settingsFor } from "../../tooling/load/loopback.ts";
+import { BASE_ENV, exits, run, scratch, textOf } from "./process.ts";
+
+/** The network is new, so any port is free. */
+const PORT = 8765;
+
+/** Serves the record in a new network. A Unix socket leads back to this process, where tests change it. */
+async function serveIsolated(stack, record, socket) {
+  const stop = new AbortController();
+  // A stalled request ends in an error once its caller gives up.
+  const onError = () => new Response(null, { status: 500 });
+  Deno.serve({ path: socket, signal: stop.signal, onListen() {}, onError }, record.fetch);
+  stack.defer(() => stop.abort());
+
+  const relay = [Deno.execPath(), "run", "-A", import.meta.filename, socket];
+  const child = new Deno.Command("unshare", {
+    args: ["--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh", ...relay],
+    env: BASE_ENV,
+    clearEnv: true,
+    stdin: "piped",
+    stdout: "piped",
+  }).spawn();
+  stack.defer(() => child.stdin.close().then(() => child.status));
+  const stdout = child.stdout.getReader();
+  const { done } = await stdout.read();
+  await stdout.cancel();
+  assert.ok(!done, "Cannot serve a record in a new network: this needs root, unshare and ip");
+  return ["nsenter", `--net=/proc/${child.pid}/ns/net`];
+}
+
+/** Programs are found in `home`/bin, then on `PATH`. */
+export async function workplace(PATH) {
+  await using stack = new AsyncDisposableStack();
+  const record = createTestRecord();
+  const { path: home } = stack.use(scratch());
+  const path = join(home, "project");
+  const enter = await serveIsolated(stack, record, join(home, "record.sock"));
+  const settings = settingsFor(PORT, { token: record.token });
+
+  /** A variable that is undefined in `env` is left out. */
+  function exec(command, { env = {}, cwd = path } = {}) {
+    const variables = Object.entries({ HOME: home, PATH: `${home}/bin:${PATH}`, ...settings, ...env })
+      .filter(([, value]) => value !== undefined).map((pair) => pair.join("="));
+    return run(command, { program: [...enter, "env", "-i", ...variables], cwd });
+  }
+  const sh = (script, options) => exec(["sh", "-c", script], options);
+  const read = (name) => Deno.readTextFile(join(path, name));
+  async function write(name, text, options) {
+    await Deno.mkdir(dirname(join(path, name)), { recursive: true });
+    await Deno.writeTextFile(join(path, name), text, options);
+  }
+  async function pin(question, file = "decisions.lock") {
+    await Deno.mkdir(dirname(join(path, file)), { recursive: true });
+    exits(await exec(["decisionscope", "pin", question, `--file=${file}`]), 0);
+  }
+
+  await write("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+  await write("deploy", "#!/bin/sh\necho deployed\n", { mode: 0o755 });
+  exits(await sh("git init --initial-branch=main && git add . && git commit -m Start"), 0);
+  const owned = stack.move();
+  return {
+    record,
+    settings,
+    home,
+    path,
+    exec,
+    sh,
+    read,
+    write,
+    pin,
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
+}
+
+/** Checks a workflow from the manual with actionlint, and runs it with act against the test record. */
+export async function runWorkflow(
+  place,
+  workflow,
+  { token = place.record.token, flags = [], env = {} } = {},
+) {
+  const example = "https://record.example/api/mcp";
+  assert.ok(workflow.includes(example), "The workflow would call the hosted service");
+  const file = join(place.home, "workflow.yml");
+  await Deno.writeTextFile(file, workflow.replace(example, place.settings.RITHMO_MCP_URL));
+  exits(await place.exec(["actionlint", file]), 0);
+
+  const { code, stdout, stderr } = await place.exec([
+    ...["act", "--workflows", file, "--platform", "ubuntu-latest=-self-hosted"],
+    ...["--action-offline-mode", "--no-cache-server", "--container-daemon-socket=-"],
+    ...["--secret", "GITHUB_TOKEN=none", ...token ? ["--secret", `RITHMO_MCP_TOKEN=${token}`] : []],
+    ...flags,
+  ], { env: { ACT_DISABLE_VERSION_CHECK: "1", RITHMO_MCP_TOKEN: undefined, ...env } });
+  return { code, stdout: stdout + stderr, stderr: "" };
+}
+
+if (import.meta.main) {
+  createServer((client) => {
+    const record = connect(Deno.args[0]).on("error", () => client.destroy());
+    client.on("error", () => record.destroy()).pipe(record).pipe(client);
+  }).listen(PORT, "127.0.0.1", () => console.log("listening"));
+  // The end of stdin stops it, so it cannot outlive the test.
+  await textOf(Deno.stdin.readable);
+  Deno.exit();
+}
