@@ -1,0 +1,235 @@
+/** The recipes of docs/gates.md and docs/ci.md, run as they are printed. */
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../../tooling/shell.ts";
+import { blocksUnder } from "../support/docs.ts";
+import { exits, run, scratch } from "../support/process.ts";
+import { runWorkflow, workplace } from "../support/workplace.ts";
+import { PATH } from "./built.ts";
+
+const DARK_MODE = "Are we shipping dark mode?";
+const PRICING = "Who owns pricing?";
+const REVERSAL = { answer: "Do not ship dark mode." };
+const [WEB, BILLING] = ["services/web/decisions.lock", "services/billing/decisions.lock"];
+
+const renewCommandIn = (report) => report.match(/^ +(decisionscope pin .* --expect \w+)$/m)[1];
+
+Deno.test("the gate deploys until the decision moves, and again once it is renewed", async () => {
+  await using place = await workplace(PATH);
+  const { record, sh } = place;
+  const [pin] = blocksUnder("docs/gates.md", "Pin an answer");
+  const [gate] = blocksUnder("docs/gates.md", "Gate a deploy");
+  const [refresh] = blocksUnder("docs/gates.md", "Renew the pins");
+
+  assert.doesNotMatch(exits(await sh(gate), 2).stdout, /deployed/);
+  exits(await sh(pin), 0);
+  assert.match(exits(await sh(gate), 0).stdout, /deployed/);
+  record.supersede("dark mode", { answer: "Ship dark mode in April." });
+  // There is no terminal, so this accepts nothing.
+  exits(await sh(refresh), 3);
+  const { stdout: report } = exits(await sh(gate), 3);
+  assert.doesNotMatch(report, /deployed/);
+  exits(await sh(renewCommandIn(report)), 0);
+  assert.match(exits(await sh(gate), 0).stdout, /deployed/);
+});
+
+Deno.test("the manual's pin file is what pin writes", async () => {
+  await using place = await workplace(PATH);
+  await place.write("decisions.lock", "# The release gate\n");
+  await place.pin(DARK_MODE);
+  assert.equal(await place.read("decisions.lock"), blocksUnder("docs/gates.md", "The pin file")[0]);
+});
+
+Deno.test("the test of one's own automation passes", async () => {
+  using folder = scratch();
+  const [test] = blocksUnder("docs/gates.md", "Test your own automation");
+  const file = join(folder.path, "gate.test.ts");
+  await Deno.writeTextFile(
+    file,
+    test.replace("jsr:@decisionscope/decisionscope/testing", join(ROOT, "lib/testing/mod.ts")),
+  );
+  const args = ["test", "-A", "--config", join(ROOT, "deno.json"), file];
+  const env = { PATH, NO_COLOR: "1", TMPDIR: folder.path };
+  const { stdout } = exits(await run(args, { program: [Deno.execPath()], env, cwd: folder.path }), 0);
+  assert.match(stdout, /1 passed/);
+});
+
+Deno.test("the GitLab job fails on a reversal, and leaves a JUnit report", async () => {
+  await using place = await workplace(PATH);
+  const [job] = blocksUnder("docs/ci.md", "GitLab CI");
+  const [, script] = job.match(/script:\n +- (.*)/);
+  const [, report] = job.match(/when: always\n +reports:\n +junit: (.*)/);
+  const count = async (element) =>
+    Number(exits(await place.exec(["xmllint", "--xpath", `count(//${element})`, report]), 0).stdout);
+  await place.pin(DARK_MODE, WEB);
+  await place.pin(PRICING, BILLING);
+
+  exits(await place.sh(script), 0);
+  assert.deepEqual([await count("testcase"), await count("failure")], [2, 0]);
+  place.record.supersede("dark mode", REVERSAL);
+  assert.match(exits(await place.sh(script), 3).stderr, /Do not ship dark mode/);
+  assert.deepEqual([await count("testcase"), await count("failure")], [2, 1]);
+});
+
+Deno.test("the PowerShell gate stops on a reversal, and when the command is missing", async () => {
+  await using place = await workplace(PATH);
+  const [gate] = blocksUnder("docs/ci.md", "PowerShell");
+  const pwsh = async (script) => {
+    await place.write("gate.ps1", script);
+    const env = { POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off" };
+    return await place.exec(["pwsh", "-NoProfile", "-NonInteractive", "-File", "gate.ps1"], { env });
+  };
+  await place.pin(DARK_MODE);
+
+  assert.match(exits(await pwsh(gate), 0).stdout, /deployed/);
+  // An earlier program has left an exit code of 0.
+  const missing = exits(await pwsh(`git --version\n${gate.replace("decisionscope", "not-installed")}`), 1);
+  assert.match(missing.stderr, /not-installed/);
+  assert.doesNotMatch(missing.stdout, /deployed/);
+  place.record.supersede("dark mode", REVERSAL);
+  assert.doesNotMatch(exits(await pwsh(gate), 3).stdout, /deployed/);
+});
+
+/** Runs `change` on one branch, adds a pin on another, merges them, and verifies the result. */
+async function verifyMerge({ sh, pin }, change) {
+  const commit = async (then) => exits(await sh(`git add . && git commit -m Pins && ${then}`), 0);
+  exits(await sh(blocksUnder("docs/gates.md", "Merge branches")[0]), 0);
+  await pin(PRICING, WEB);
+  await pin(DARK_MODE, WEB);
+  await commit("git switch -c feature");
+  await change();
+  await commit("git switch main");
+  await pin("How do we integrate with GitHub?", WEB);
+  await commit("git merge --no-edit feature");
+  return await sh(`decisionscope verify ${WEB}`);
+}
+
+Deno.test("merge=union keeps the pins that two branches added", async () => {
+  await using place = await workplace(PATH);
+  const merged = await verifyMerge(place, () => place.pin("When does onboarding ship?", WEB));
+  assert.match(exits(merged, 0).stdout, /4 pins checked/);
+});
+
+Deno.test("verify catches the old pin that merge=union keeps beside a renewed one", async () => {
+  await using place = await workplace(PATH);
+  const merged = await verifyMerge(place, () => {
+    place.record.supersede("dark mode", { answer: "Ship dark mode in April." });
+    return place.pin(DARK_MODE, WEB);
+  });
+  assert.match(exits(merged, 3).stdout, /decisions.lock:2\][^]*different answer at\s+\S+decisions.lock:4/);
+  exits(await place.sh(renewCommandIn(merged.stdout)), 0);
+  assert.match(exits(await place.sh(`decisionscope verify ${WEB}`), 0).stdout, /3 pins checked/);
+});
+
+Deno.test("verify catches the pin of a dropped decision that merge=union brings back", async () => {
+  await using place = await workplace(PATH);
+  const merged = await verifyMerge(place, async () => {
+    place.record.drop("dark mode");
+    await place.write(WEB, (await place.read(WEB)).replace(/.*dark mode.*\n/, ""));
+  });
+  assert.match(exits(merged, 3).stdout, /hold +Are we shipping dark mode/);
+});
+
+/** Keeps each call and the pull request's body in the home folder. A file there makes it fail. */
+const GH = `#!/bin/sh
+cd "$(dirname "$0")/.."
+[ ! -e gh-is-down ] || exit 4
+echo "$1 $2" >> gh-calls
+for last; do :; done
+case $2 in
+  list) [ ! -e gh-body ] || echo 7 ;;
+  create | edit) cp "$last" gh-body ;;
+esac
+`;
+
+async function setUpRenewals(stack) {
+  const place = stack.use(await workplace(PATH));
+  const [workflow] = blocksUnder("docs/ci.md", "Propose renewals in a pull request");
+  await place.write("../bin/gh", GH, { mode: 0o755 });
+  await place.pin(PRICING, BILLING);
+  await place.pin("When does onboarding ship?", BILLING);
+  await place.pin(DARK_MODE, WEB);
+  const git = async (script) => exits(await place.sh(`git ${script}`), 0).stdout;
+  await git(`init --bare ../remote.git && git remote add origin "$HOME/remote.git"`);
+  await git("add . && git commit -m Pins && git push origin main");
+  return {
+    ...place,
+    renew: () => runWorkflow(place, workflow, { flags: ["schedule"] }),
+    remote: (command) => git(`-C ../remote.git ${command}`),
+  };
+}
+
+Deno.test("the scheduled job proposes renewals, and keeps them when another pin has a hold", async () => {
+  await using stack = new AsyncDisposableStack();
+  const { record, renew, remote, read, home } = await setUpRenewals(stack);
+  exits(await renew(), 0);
+  assert.equal(await remote("branch --list renew-pins"), "");
+  assert.ok(!existsSync(join(home, "gh-calls")));
+
+  record.supersede("dark mode", { answer: "Ship dark mode in April.\n@everyone" });
+  exits(await renew(), 0);
+  assert.match(await remote(`show renew-pins:${WEB}`), /in April/);
+  assert.match(await remote(`show main:${WEB}`), /March/);
+  assert.match(await read("../gh-body"), /March[^]*April/);
+  assert.doesNotMatch(await read("../gh-body"), /^ {0,3}\S/m, "a line is outside the code block");
+
+  // The hold is in the first file, and the last file passes.
+  record.drop("onboarding");
+  record.supersede("pricing", { answer: "Kenji owns pricing." });
+  assert.match(exits(await renew(), 1).stdout, /exit status 3/);
+  assert.match(await remote(`show renew-pins:${BILLING}`), /Kenji[^]*onboarding/);
+  assert.match(await remote(`show renew-pins:${WEB}`), /in April/);
+  assert.match(await read("../gh-body"), /Kenji[^]*hold/);
+  assert.equal(await read("../gh-calls"), "pr list\npr create\npr list\npr edit\n");
+});
+
+Deno.test("the scheduled job fails when the record or gh does", async () => {
+  await using stack = new AsyncDisposableStack();
+  const { record, renew, remote, write } = await setUpRenewals(stack);
+  record.supersede("dark mode", REVERSAL);
+  record.injectFault({ status: 401 }, { times: Infinity });
+  assert.match(exits(await renew(), 1).stdout, /not checked[^]*exit status 1/);
+  assert.equal(await remote("branch --list renew-pins"), "");
+
+  record.clearFaults();
+  await write("../gh-is-down", "");
+  assert.match(exits(await renew(), 1).stdout, /exit status 4/);
+});
+
+const [HOOK] = JSON.parse(blocksUnder("docs/gates.md", "Stop a coding agent")[0]).hooks.PreToolUse[0].hooks;
+
+/** Runs the hook as Claude Code does, after the agent has left the project's root. */
+const runHook = ({ sh, path, home }, command = HOOK.command) =>
+  sh(command, { cwd: home, env: { CLAUDE_PROJECT_DIR: path } });
+
+function blocks(printed, says) {
+  const { stdout, stderr } = exits(printed, 2);
+  assert.match(stderr, says);
+  assert.match(stderr, /ask the user/);
+  assert.doesNotMatch(stdout + stderr, /decisionscope pin|--expect|--refresh/);
+}
+
+Deno.test("the hook blocks unless every pin stands, and offers no way to renew one", async () => {
+  await using place = await workplace(PATH);
+  blocks(await runHook(place), /decisions.lock: it does not exist/);
+  await place.pin(DARK_MODE);
+  exits(await runHook(place), 0);
+  blocks(await runHook(place, HOOK.command.replace("decisionscope", "not-installed")), /not found/);
+  place.record.supersede("dark mode", REVERSAL);
+  blocks(await runHook(place), /1 changed/);
+  place.record.drop("dark mode");
+  blocks(await runHook(place), /1 on hold/);
+});
+
+Deno.test("the hook blocks at its own deadline when the record is slow or rate-limited", async () => {
+  await using place = await workplace(PATH);
+  await place.pin(DARK_MODE);
+  const [deadline, seconds] = HOOK.command.match(/--deadline (\d+)/);
+  assert.ok(seconds * 2 <= HOOK.timeout, "the host could end the hook first");
+  for (const fault of ["stall", { status: 429, retryAfter: 90 }]) {
+    place.record.clearFaults();
+    place.record.injectFault(fault, { times: Infinity });
+    blocks(await runHook(place, HOOK.command.replace(deadline, "--deadline 1")), /\b1 s\b[^]*1 not checked/);
+  }
+});
