@@ -31,8 +31,9 @@ function afterChangingDirectory(stack: DisposableStack, model: string): string {
       method: "POST",
       body: JSON.stringify({ ...body, messages }),
     });
-    // The first call gets an id of its own, by which it is hidden from `model`.
-    return isFirst ? new Response((await reply.text()).replace('"t1"', '"cd1"'), reply) : reply;
+    if (!isFirst) return reply;
+    // With ids of its own, the first turn stays apart from the next, and can be hidden from `model`.
+    return new Response((await reply.text()).replace(/"id":"(m|t1)"/g, '"id":"cd1"'), reply);
   });
   return `http://127.0.0.1:${server.addr.port}`;
 }
