@@ -148,3 +148,11 @@ Deno.test("when the endpoint refuses a cursor that reads as a time, the hint nam
   }
   assert.doesNotMatch((await runInProcess(["drain", "--since", "17_d9"], { record })).stderr, /not a time/);
 });
+
+Deno.test("a change whose time cannot be read is not skipped", async () => {
+  const changes = [at(0, 0), changeOf(1, { changed_at: "unknown" })];
+  assert.deepEqual(
+    (await overMcp({ after: "7d" }, feedOf(changes))).structuredContent.changes,
+    changes.slice(1),
+  );
+});

@@ -41,6 +41,8 @@ Deno.test("a usage error names the argument at fault, before the token is looked
     [["verify", TOKEN], /\[redacted\]/],
     [["pin", "q", "--accept-all"], /only with --refresh/],
     [["pin", "--refresh", "--expect", "x"], /no question, filter or --expect/],
+    [["pin", "--refresh", "--file", "a", "b"], /takes one --file/],
+    [["pin", "--refresh", "--file", "a", "b", "c"], /once for each file/],
     [["mirror"], /needs a file/],
     [["drain", "--after", "7d", "--resume"], /--after and --resume/],
     [["drain", "--after", "7d", "--since", "now"], /now cannot be combined/],
@@ -56,7 +58,7 @@ Deno.test("a usage error names the argument at fault, before the token is looked
     [["list_decision_changes", "--limit", "0x10"], /"0x10"/],
     [["list_decision_changes", "--since="], /--since is empty/],
     [["pin"], /needs a question, or --refresh/],
-    [["pin", "q", "--refresh"], /takes no question/],
+    [["pin", "q", "--refresh"], /no question/],
     [["drain", "--status", "dropped,"], /got ""/],
     [["drain", "--resume", "--since", "0_"], /--since and --resume/],
     [["watch", "--interval", "0.05"], /0.1 to 3600/],
@@ -127,4 +129,12 @@ Deno.test("--demo says that it is one, and leaves the configured record alone", 
   );
   assert.equal(stdout, "Do not ship offline mode this year.\n");
   assert.match(stderr, /sample decisions/);
+});
+
+Deno.test("a bug in the program exits 1", async () => {
+  const brokenFiles = { ...noToken, files: { locations: undefined } };
+  assert.match(
+    exits(await runInProcess(["verify", "d"], brokenFiles), 1).stderr,
+    /unexpected failure.*\n.*bug/,
+  );
 });

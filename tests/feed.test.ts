@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { waitAfterFailure } from "../lib/feed/watch.ts";
+import { rpcResult, toolError } from "../lib/testing/replies.ts";
+import { onFakeClock } from "./support/clock.ts";
 import { drain, watch } from "../mod.ts";
 import { changeOf, changesUpTo, feedOf } from "./support/feeds.ts";
 import { takesAtLeast } from "./support/process.ts";
@@ -111,4 +113,16 @@ Deno.test("an abort ends watch's wait", async () => {
   const waiting = pages.next();
   stop.abort();
   await failure(waiting, "aborted");
+});
+
+Deno.test("only five rejections in a row count as an expired cursor", async () => {
+  const faults = ["reject", "reject", "reject", "reject", "outage", "reject"];
+  const changes = [];
+  const intercept = ({ id, n }) => {
+    if (n === 2) changes.push(changeOf(0));
+    return faults[n - 2] && (faults[n - 2] === "outage" ? status(503) : rpcResult(id, toolError("no")));
+  };
+  const pages = watch(feedOf(changes, { intercept }).client, { since: "0_", intervalMs: 100 });
+  const { value } = await onFakeClock(() => pages.next().then(() => pages.next()));
+  assert.deepEqual(value.value.changes, changes);
 });

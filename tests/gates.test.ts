@@ -244,3 +244,11 @@ Deno.test("letter case and outer spaces count as a change, in the answer and in 
     ]);
   }
 });
+
+Deno.test("pins that differ in any filter are asked separately", async () => {
+  const filters = [{}, { type: "decision" }, { owner: "x" }, { area: "x" }, { surface: "x" }];
+  const queries = filters.map((filter) => ({ question: "same", ...filter }));
+  const { client, seen } = endpoint();
+  await verify(client, queries.map((query) => ({ ...pinOf("same"), query })));
+  assert.deepEqual(seen.map(({ params }) => params.arguments), queries);
+});

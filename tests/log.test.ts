@@ -221,3 +221,12 @@ Deno.test("watch notes an outage on stderr, loses nothing, and stops for a revok
   );
   assert.match(printed.stderr, /502\. Trying again in 0\.1 s\nError: .*401/);
 });
+
+Deno.test("a later change of a decision is not taken for the one that the log already has", async () => {
+  // A record may move a decision's row when it changes again, so that the logged change never comes back.
+  const later = changeOf(0, { changed_at: "2026-07-03T00:00:00Z" });
+  const stdin = toLines([checkpoint("0_"), { change: changeOf(0) }]);
+  assert.deepEqual(changesIn((await drain(["--resume"], { record: feedOf([later]), stdin })).stdout), [
+    later,
+  ]);
+});

@@ -63,6 +63,12 @@ Deno.test("it reads only the tail, however far back the last checkpoint is", asy
   assert.deepEqual(changesIn(folder.read("log")), changes);
 });
 
+Deno.test("the part of a line where the tail starts is not read as a line", async () => {
+  const changes = [changeOf(0, { answer: "=".repeat(400_000) })];
+  using folder = folderWith({ log: logOf(changes) });
+  exits(await folder.run(["mirror", "log"], { record: feedOf(changes) }), 0);
+});
+
 Deno.test("a file that it cannot continue is named with the cause, and left as it was", async () => {
   const log = logOf(changesUpTo(2));
   const files = [
@@ -148,6 +154,7 @@ Deno.test(
         /moved/,
       ],
       [(folder) => folder.write("log", ""), /emptied/],
+      [(folder) => folder.write("log", `${folder.read("log")}\n`), /written to/],
     ];
     for (const [disturb, says] of disturbances) {
       using folder = folderWith({ log: "" });

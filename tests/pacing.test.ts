@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { mock } from "node:test";
 import { unavailable } from "../lib/testing/ledger.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { drain, verify, watch } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { rateLimiter } from "../tooling/load/rate_limiter.ts";
+import { onFakeClock } from "./support/clock.ts";
 import { changesUpTo, feedOf } from "./support/feeds.ts";
 import { exits, until } from "./support/process.ts";
 import { found, identity, pinOf, toLines } from "./support/samples.ts";
@@ -14,25 +14,6 @@ const pinsUpTo = (length, prefix = "q") => Array.from({ length }, (_, n) => pinO
 const statesOf = (checks) => [...new Set(checks.map((check) => check.error?.code ?? check.state))];
 const behind = (limit, options = {}) =>
   scripted((request) => limit(request) ?? answer(request, found), { retries: 2, ...options });
-
-/** Runs `work` on a simulated clock, and gives its result with the simulated time that it took. */
-async function onFakeClock(work) {
-  const nextTurn = setImmediate;
-  mock.timers.enable({ apis: ["setTimeout", "Date"], now: 1e12 });
-  try {
-    let isDone = false;
-    const running = work().finally(() => isDone = true);
-    running.catch(() => {});
-    while (!isDone) {
-      await new Promise((resolve) => nextTurn(resolve));
-      mock.timers.tick(10);
-      assert.ok(Date.now() < 1e12 + 900_000, "it never ended");
-    }
-    return { value: await running, seconds: (Date.now() - 1e12) / 1000 };
-  } finally {
-    mock.timers.reset();
-  }
-}
 
 Deno.test("behind a rate limit every pin stands, with few wasted requests", async () => {
   for (const saysWhen of [true, false]) {
@@ -93,8 +74,12 @@ Deno.test("a failure that no call can escape stops at once, and an outage after 
       requests,
     ]);
   }
-  const { client } = scripted((request) => request.n % 8 ? status(503) : answer(request, found));
-  assert.equal((await verify(client, pinsUpTo(40), { concurrency: 1 })).at(-1).state, "stands");
+  // Any reply from the record, even its own error, shows that it is not down.
+  for (const reply of [(request) => answer(request, found), ({ id }) => rpcResult(id, toolError("no"))]) {
+    const { client, seen } = scripted((request) => request.n % 8 ? status(503) : reply(request));
+    await verify(client, pinsUpTo(40), { concurrency: 1 });
+    assert.equal(seen.length, 40);
+  }
 });
 
 Deno.test("a stalled endpoint costs one timeout, and its cause is printed once", async () => {

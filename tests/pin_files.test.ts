@@ -1,5 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
+import { mock } from "node:test";
+import { digestOf } from "../lib/pins/pin.ts";
 import { shellQuote } from "../lib/cli/render/shell_quote.ts";
 import { parsePins } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
@@ -382,4 +384,29 @@ Deno.test("a pin file of format 1 opens whole through the file commands", async 
   exits(await folder.run(["pin", "--refresh", "--accept-all", "--file", "d"], { record }), 0);
   exits(await folder.run(["pin", "new", "--file", "d"], { record }), 0);
   assert.equal(folder.read("d"), content + toLines([pinOf("new")]));
+});
+
+Deno.test("--expect takes the whole digest, in any letter case, and no part of it", async () => {
+  const digest = await digestOf(pinOf("q"));
+  for (const [given, code] of [[digest.toUpperCase(), 0], [digest.slice(0, -1), 3], [`${digest}0`, 3]]) {
+    exits(await runInProcess(["pin", "q", "--expect", given], { record: recordWith() }), code);
+  }
+});
+
+Deno.test("the new content is written whole, and is on the disk before it replaces the file", async () => {
+  const before = toLines([pinOf("a")]);
+  using folder = folderWith({ d: before });
+  const { prototype } = Deno.FsFile;
+  const { write } = prototype;
+  const seenAtSync = [];
+  mock.method(prototype, "write", function (bytes) {
+    return write.call(this, bytes.subarray(0, 7));
+  });
+  mock.method(prototype, "sync", () => seenAtSync.push(folder.read("d")));
+  try {
+    exits(await folder.run(["pin", "b", "--file", "d"], { record: recordWith() }), 0);
+  } finally {
+    mock.restoreAll();
+  }
+  assert.deepEqual([seenAtSync, folder.read("d")], [[before], before + toLines([pinOf("b")])]);
 });

@@ -5,7 +5,7 @@ import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import type { Fields } from "../support/json.ts";
 import { quote } from "../support/text.ts";
 import { describeSchema, type FieldSchema, fromText, validate } from "../support/validation.ts";
-import { type Command, type Context, flagsOf, globalFlags, SHORT_FLAGS } from "./command.ts";
+import { type Command, type Context, flagsOf, globalFlags, isPath, SHORT_FLAGS } from "./command.ts";
 import { COMMANDS } from "./command_table.ts";
 
 export type Parsed =
@@ -46,7 +46,9 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
     }
     const takesMany = properties[operand].type === "array";
     if (operands.length > 1 && !takesMany) {
-      const hint = properties[operand].enum ? example : `Put quotes around text with spaces. ${example}`;
+      const hasFile = Object.values(properties).some(isPath);
+      const advice = `Put quotes around text with spaces${hasFile ? ", and run it once for each file" : ""}.`;
+      const hint = properties[operand].enum ? example : `${advice} ${example}`;
       throw invalidArgument(`${name} takes one ${operand}, got ${operands.length} arguments`, hint);
     }
     values[operand] = takesMany ? operands : operands[0];

@@ -47,7 +47,7 @@ export default defineCommand({
         return refreshPins({ name, acceptsAll, concurrency }, context);
       }
       throw invalidArgument(
-        "pin --refresh takes no question, filter or --expect",
+        "pin --refresh takes one --file, and no question, filter or --expect",
         `For example: decisionscope pin ${REFRESH}`,
       );
     }
