@@ -1,45 +1,37 @@
 /** The programs that people would use instead, installed outside the project and run with `node` directly. */
 import { join } from "node:path";
+import { TOKEN } from "../../tooling/load/payloads.ts";
 import { run } from "../../tooling/shell.ts";
 
-const PACKAGES = ["mcporter@0.12.3", "mcp-remote@0.18.3", "supergateway@4.0.0"];
+const BEARER = `Bearer ${TOKEN}`;
 
-export interface Peers {
-  /** Followed by the arguments as JSON. */
-  mcporter: string[];
-  bridges: Record<string, string[]>;
+/** The command that runs the package's script. Each package has its own folder, so that they share nothing. */
+async function install(home: string, { name, script, version }: Record<string, string>): Promise<string[]> {
+  const folder = join(home, "..", name);
+  await run(["npm", "install", "--prefix", folder, "--ignore-scripts", `${name}@${version}`]);
+  return ["node", join(folder, "node_modules", name, script)];
 }
 
-export async function installPeers(
-  folder: string,
-  { url, token }: { url: string; token: string },
-): Promise<Peers> {
-  await run(["npm", "install", "--prefix", folder, "--ignore-scripts", ...PACKAGES]);
-  const node = (script: string) => ["node", join(folder, "node_modules", script)];
-  const bearer = `Bearer ${token}`;
+export async function mcporterQuery(
+  home: string,
+  { url, question }: Record<string, string>,
+): Promise<string[]> {
+  return [
+    ...await install(home, { name: "mcporter", version: "0.12.3", script: "dist/cli.js" }),
+    ...["call", "--http-url", url, "--header", `Authorization=${BEARER}`, "--no-oauth", "--output", "json"],
+    ...["--tool", "query_decision", "--args", JSON.stringify({ question, type: "decision" })],
+  ];
+}
+
+export async function bridges(home: string, url: string): Promise<Record<string, string[]>> {
   return {
-    mcporter: [
-      ...node("mcporter/dist/cli.js"),
-      ...["call", "--http-url", url, "--allow-http", "--header", `Authorization=${bearer}`, "--no-oauth"],
-      ...["--output", "json", "--tool", "query_decision", "--args"],
+    "mcp-remote": [
+      ...await install(home, { name: "mcp-remote", version: "0.18.3", script: "dist/proxy.js" }),
+      ...[url, "--transport", "http-only", "--silent", "--header", `Authorization:${BEARER}`],
     ],
-    bridges: {
-      "mcp-remote": [
-        ...node("mcp-remote/dist/proxy.js"),
-        ...[
-          url,
-          "--allow-http",
-          "--transport",
-          "http-only",
-          "--silent",
-          "--header",
-          `Authorization:${bearer}`,
-        ],
-      ],
-      "supergateway": [
-        ...node("supergateway/dist/index.js"),
-        ...["--streamableHttp", url, "--oauth2Bearer", token, "--logLevel", "none"],
-      ],
-    },
+    "supergateway": [
+      ...await install(home, { name: "supergateway", version: "4.0.0", script: "dist/index.js" }),
+      ...["--streamableHttp", url, "--oauth2Bearer", TOKEN, "--logLevel", "none"],
+    ],
   };
 }

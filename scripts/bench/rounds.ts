@@ -5,27 +5,30 @@ export function median(values: number[]): number {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/**
- * Each subject's median figures. Every round runs all subjects in turn, so that a busy moment falls on all alike.
- * One more round goes first and is not counted: it fills the caches that a user's second run would find.
- */
+export function medians(runs: Figures[]): Figures {
+  return Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]));
+}
+
+/** Each subject's median figures. Every round runs all subjects in turn, so that a busy moment falls on all alike. */
 export async function interleaved<Subject>(
   subjects: Record<string, Subject>,
-  { rounds, measure }: { rounds: number; measure: (subject: Subject) => Promise<Figures> },
+  { rounds, warmUp = true, measure }: {
+    rounds: number;
+    /** One more round goes first and is not counted: it fills the caches that a user's second run would find. */
+    warmUp?: boolean;
+    measure: (subject: Subject) => Promise<Figures>;
+  },
 ): Promise<Record<string, Figures>> {
   const samples = Object.entries(subjects).map(([name, subject]) => ({
     name,
     subject,
     runs: [] as Figures[],
   }));
-  for (let round = 0; round <= rounds; round++) {
+  for (let round = warmUp ? 0 : 1; round <= rounds; round++) {
     for (const { subject, runs } of samples) {
       const figures = await measure(subject);
       if (round > 0) runs.push(figures);
     }
   }
-  return Object.fromEntries(samples.map(({ name, runs }) => [
-    name,
-    Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((figures) => figures[key]))])),
-  ]));
+  return Object.fromEntries(samples.map(({ name, runs }) => [name, medians(runs)]));
 }

@@ -1,52 +1,60 @@
-/** The benchmark's result as a Markdown table, with each goal judged. */
+/** The benchmark's result as a Markdown table, with each guard judged. */
+import { markdownTable } from "../../tooling/load/markdown_table.ts";
+import type { ByForm } from "./bench.ts";
 
-export interface Row {
+export interface Row extends ByForm<number> {
   measure: string;
   unit: string;
-  source: number;
-  released: number;
-  /** What each form is compared with. */
-  baseline: { name: string; source: number; released?: number };
-  /** `faster` reads as baseline ÷ ours, at least; otherwise ours ÷ baseline, at most. */
-  goal: { faster?: boolean; source?: number; released?: number; aim?: number };
+  /** What both forms are compared with, or each with its own. */
+  against?: { name: string; amount: number | ByForm<number> };
+  /** A limit on the figure, on figure ÷ baseline, or on baseline ÷ figure. */
+  guard?: { atMost?: number; atMostTimes?: number; timesFaster?: number };
 }
 
 const FORMS = ["source", "released"] as const;
+type Form = typeof FORMS[number];
 
-function ratioOf(row: Row, form: typeof FORMS[number]): number {
-  const ratio = row[form] / (row.baseline[form] ?? row.baseline.source);
-  return row.goal.faster ? 1 / ratio : ratio;
+function ratioOf({ against, ...row }: Row, form: Form): number {
+  if (!against) return NaN;
+  return row[form] / (typeof against.amount === "number" ? against.amount : against.amount[form]);
 }
 
-function misses(row: Row, form: typeof FORMS[number]): boolean {
-  const must = row.goal[form];
-  return must !== undefined && !(row.goal.faster ? ratioOf(row, form) >= must : ratioOf(row, form) <= must);
+/** A figure that is not a number misses any guard. */
+function misses(row: Row, form: Form): boolean {
+  const { atMost, atMostTimes, timesFaster } = row.guard ?? {};
+  const isOver = (value: number, limit?: number) => limit !== undefined && !(value <= limit);
+  const ratio = ratioOf(row, form);
+  return isOver(row[form], atMost) || isOver(ratio, atMostTimes) ||
+    isOver(ratio, timesFaster && 1 / timesFaster);
 }
 
-export function meetsEveryGoal(rows: Row[]): boolean {
-  return !rows.some((row) => FORMS.some((form) => misses(row, form)));
+/** A line for each row that misses its guard. */
+export function missedGuards(rows: Row[]): string[] {
+  return rows.filter((row) => FORMS.some((form) => misses(row, form)))
+    .map(({ measure, guard }) => `${measure}: missed ${Deno.inspect(guard)}`);
 }
 
 export function table(rows: Row[]): string {
-  const cells = rows.map((row) => {
-    const { measure, unit, baseline, goal } = row;
-    const amount = (value: number) => `${Number(value.toPrecision(3))} ${unit}`;
-    const times = (ratio: number | string) => `${ratio}x${goal.faster ? " faster" : ""}`;
-    const musts = [...new Set(FORMS.map((form) => goal[form] ?? "none"))].join(" / ");
-    return [
-      measure,
-      `${baseline.name}: ${FORMS.flatMap((form) => baseline[form] ?? []).map(amount).join(" / ")}`,
-      ...FORMS.map((form) =>
-        `${amount(row[form])}, ${times(ratioOf(row, form).toFixed(2))}${misses(row, form) ? " MISSED" : ""}`
-      ),
-      musts === "none" ? "" : times(musts),
-      goal.aim ? `${goal.aim}x` : "",
-    ];
-  });
-  const header = ["Measure", "Against", "Source", "Released", "Must", "Aim"];
-  const widths = header.map((title, column) =>
-    Math.max(title.length, ...cells.map((row) => row[column].length))
-  );
-  return [header, widths.map((width) => "-".repeat(width)), ...cells]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`).join("\n");
+  return markdownTable(["Measure", "Against", "Source", "Released"], rows.map(cellsOf));
+}
+
+function cellsOf(row: Row): string[] {
+  const { measure, unit, against, guard } = row;
+  const amountOf = (value: number) =>
+    `${
+      value.toLocaleString("en", value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 })
+    } ${unit}`
+      .trim();
+  const times = (ratio: number) =>
+    guard?.timesFaster ? `${(1 / ratio).toFixed(2)}x faster` : `${ratio.toFixed(2)}x`;
+  const baselines = ({ amount }: NonNullable<Row["against"]>) =>
+    typeof amount === "number" ? [amount] : FORMS.map((form) => amount[form]);
+  return [
+    measure,
+    against ? `${against.name}: ${baselines(against).map(amountOf).join(" / ")}` : "",
+    ...FORMS.map((form) =>
+      amountOf(row[form]) + (against ? `, ${times(ratioOf(row, form))}` : "") +
+      (misses(row, form) ? " MISSED" : "")
+    ),
+  ];
 }

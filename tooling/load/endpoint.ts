@@ -14,11 +14,11 @@ export interface Message {
   };
 }
 
-/** The reply's JSON, from a record whose feed has `total` changes. */
-export function replyTo({ id, method, params }: Message, total: number): string {
+/** The reply's JSON, from a record whose feed has `total` changes, the last `recent` of them this week. */
+export function replyTo({ id, method, params }: Message, total: number, recent = 0): string {
   const tools: Record<string, () => object> = {
     query_decision: () => foundFor(params.arguments.question),
-    list_decision_changes: () => pageOf(params.arguments, total),
+    list_decision_changes: () => pageOf(params.arguments, total, recent),
     whoami: () => ({ org_id: "org_load", scopes: ["mcp:read"] }),
   };
   const methods: Record<string, () => object> = {
@@ -38,15 +38,38 @@ export function replyTo({ id, method, params }: Message, total: number): string 
   });
 }
 
-/** Stateless, on loopback. Its `changes` and `latencyMs` may be set between measurements. */
+const noTraffic = () => ({ requests: 0, firstAt: 0, lastAt: 0 });
+
+/** Stateless, on loopback. Its settings may be changed between measurements. */
 export class PlainEndpoint {
   changes = 0;
+  /** How many of the last changes are of this week. */
+  recent = 0;
   latencyMs = 0;
+  /** A response from this takes the place of the reply, as one from a gateway would. */
+  refuse?: () => Response | undefined;
+  #traffic = noTraffic();
   readonly #server = Deno.serve(
     ON_LOOPBACK,
-    (request) => this.#serve(request),
+    (request) => this.#count(request),
   );
-  readonly env = settingsFor(this.#server.addr.port, { token: TOKEN });
+  readonly port = this.#server.addr.port;
+  readonly env = settingsFor(this.port, { token: TOKEN });
+
+  /** Since the last call of this: the requests, and the time from the first of them to the last reply. */
+  takeTraffic(): { requests: number; busyMs: number } {
+    const { requests, firstAt, lastAt } = this.#traffic;
+    this.#traffic = noTraffic();
+    return { requests, busyMs: lastAt - firstAt };
+  }
+
+  async #count(request: Request): Promise<Response> {
+    const traffic = this.#traffic;
+    if (traffic.requests++ === 0) traffic.firstAt = performance.now();
+    const response = this.refuse?.() ?? await this.#serve(request);
+    traffic.lastAt = performance.now();
+    return response;
+  }
 
   async #serve(request: Request): Promise<Response> {
     if (new URL(request.url).pathname !== "/api/mcp") return new Response(null, { status: 404 });
@@ -57,7 +80,9 @@ export class PlainEndpoint {
     const message: Message = await request.json();
     if (message.id === undefined) return new Response(null, { status: 202 });
     if (this.latencyMs) await new Promise((resolve) => setTimeout(resolve, this.latencyMs));
-    return new Response(replyTo(message, this.changes), { headers: { "content-type": "application/json" } });
+    return new Response(replyTo(message, this.changes, this.recent), {
+      headers: { "content-type": "application/json" },
+    });
   }
 
   [Symbol.asyncDispose](): Promise<void> {

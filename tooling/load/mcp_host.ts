@@ -1,7 +1,12 @@
+import type { ChangePage } from "../../mod.ts";
 import { type Program, start } from "./processes.ts";
 
 export interface Reply {
-  result?: { isError?: boolean; content: { text: string }[]; structuredContent?: { answer?: string } };
+  result?: {
+    isError?: boolean;
+    content: { text: string }[];
+    structuredContent?: { answer?: string } & Partial<ChangePage>;
+  };
 }
 
 /** The least that an MCP host does, the same for every server that it measures. */
@@ -13,6 +18,7 @@ export class McpHost {
   readonly #waiting = new Map<unknown, PromiseWithResolvers<Reply>>();
   readonly #exited: Promise<number>;
   #lastId = 0;
+  #pause?: PromiseWithResolvers<void>;
 
   constructor(program: Program) {
     this.child = start(program, { stdin: "piped", stderr: "null" });
@@ -35,6 +41,20 @@ export class McpHost {
     return this.#request("tools/call", { name: "query_decision", arguments: { question } });
   }
 
+  listChanges(args: { since?: string; after?: string }): Promise<Reply> {
+    return this.#request("tools/call", { name: "list_decision_changes", arguments: args });
+  }
+
+  /** Leaves the server's output in its pipe, as a host that is busy would. */
+  stopReading(): void {
+    this.#pause = Promise.withResolvers();
+  }
+
+  resumeReading(): void {
+    this.#pause?.resolve();
+    this.#pause = undefined;
+  }
+
   /** Ends the input, and gives the exit code. */
   async end(): Promise<number> {
     await this.#stdin.close();
@@ -42,6 +62,7 @@ export class McpHost {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    this.resumeReading();
     await this.child[Symbol.asyncDispose]();
     await this.#exited;
   }
@@ -50,6 +71,7 @@ export class McpHost {
     const decoder = new TextDecoder();
     let rest = "";
     for await (const chunk of this.child.stdout) {
+      if (this.#pause) await this.#pause.promise;
       const lines = (rest + decoder.decode(chunk, { stream: true })).split("\n");
       rest = lines.pop()!;
       for (const reply of lines.map((line) => JSON.parse(line))) {

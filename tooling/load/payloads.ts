@@ -25,14 +25,31 @@ export function foundFor(question: string): object {
 
 export const idOf = (index: number): string => `d${String(index).padStart(8, "0")}`;
 
-/** A page of a feed that has `total` changes. A cursor is the number of changes before it, and `_`. */
-export function pageOf({ since, limit = 50 }: { since?: string; limit?: number }, total: number): ChangePage {
+/** The ids of the last `count` changes in a feed of `total`. */
+export function lastIds(count: number, total: number): string[] {
+  return Array.from({ length: count }, (_, offset) => idOf(total - count + offset));
+}
+
+const LONG_AGO = 1_783_000_000_000;
+const YESTERDAY = Date.now() - 86_400_000;
+
+/**
+ * A page of a feed that has `total` changes, of which the last `recent` are of this week.
+ * A cursor is the number of changes before it, and `_`.
+ */
+export function pageOf(
+  { since, limit = 50 }: { since?: string; limit?: number },
+  total: number,
+  recent = 0,
+): ChangePage {
+  const timeOf = (index: number) =>
+    index < total - recent ? LONG_AGO + Math.floor(index / 3) * 1000 : YESTERDAY - (total - index) * 1000;
   const start = since === undefined ? total : parseInt(since);
   const changes = Array.from({ length: Math.min(limit, total - start) }, (_, offset): Change => ({
     decision_id: idOf(start + offset),
     ...decision,
     answer: `Decision ${start + offset}`,
-    changed_at: new Date(1_783_000_000_000 + Math.floor((start + offset) / 3) * 1000).toISOString(),
+    changed_at: new Date(timeOf(start + offset)).toISOString(),
   }));
   return { changes, cursor: `${start + changes.length}_`, has_more: changes.length === limit };
 }
