@@ -36,9 +36,7 @@ export async function soakCalls({ command, env }: Program): Promise<string> {
   }));
   assert.equal(await host.end(), 0);
 
-  const faults = Object.entries(endpoint.faults).map(([fault, times]) => `${fault} ${times}`).join(", ");
-  const figures =
-    `${CALLS - errors} answers and ${errors} errors from ${endpoint.requests} requests (${faults}). ` +
+  const figures = `${CALLS - errors} answers and ${errors} errors through ${endpoint.faultCount} faults. ` +
     `By quarter, MiB: ${quarters.map(({ mib }) => mib).join(", ")}; sockets: ${
       quarters.map(({ sockets }) => sockets).join(", ")
     }`;

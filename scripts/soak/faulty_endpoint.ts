@@ -13,8 +13,7 @@ const EVENT_STREAM = { "content-type": "text/event-stream" };
 export class FaultyEndpoint {
   changes = 0;
   failureRate = 0;
-  requests = 0;
-  readonly faults: Record<string, number> = Object.fromEntries(FAULTS.map((fault) => [fault, 0]));
+  faultCount = 0;
   readonly #sessions = new Set<unknown>();
   // node:http, because Deno.serve cannot drop a connection.
   readonly #server = createServer((request, response) =>
@@ -40,11 +39,10 @@ export class FaultyEndpoint {
     const message: Message = JSON.parse(await text(request));
     const event = () => `event: message\ndata: ${replyTo(message, this.changes)}\n\n`;
 
-    this.requests++;
     const fault = this.#random() < this.failureRate
       ? FAULTS[Math.floor(this.#random() * FAULTS.length)]
       : undefined;
-    if (fault) this.faults[fault]++;
+    if (fault) this.faultCount++;
     switch (fault) {
       case "reset":
         return request.socket.resetAndDestroy();

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { checkLog } from "../../tooling/load/check_log.ts";
 import { type Program, redirected, start } from "../../tooling/load/processes.ts";
 import { FaultyEndpoint } from "./faulty_endpoint.ts";
+import { untilLogged } from "./log_end.ts";
 
 const ARRIVALS = 600;
 
@@ -17,26 +18,15 @@ export async function soakWatch({ command, env }: Program): Promise<string> {
   const program = { command: [...command, ...args], env: { ...env, ...await endpoint.listen() } };
   await using watcher = start(redirected(program, { into: log }), { stdout: "null", stderr: "null" });
 
-  async function untilLogged(): Promise<void> {
-    const checkpoint = `{"cursor":"${endpoint.changes}_","org_id":"org_load"}\n`;
-    for (
-      const end = Date.now() + 30_000;
-      !(await Deno.readTextFile(log)).endsWith(checkpoint);
-      await sleep(200)
-    ) {
-      assert.ok(Date.now() < end, "watch did not reach the head");
-    }
-  }
-  await untilLogged();
+  await untilLogged(log, endpoint.changes);
   endpoint.failureRate = 0.1;
   for (let arrival = 0; arrival < ARRIVALS; arrival++) {
     endpoint.changes += arrival * 37 % 450;
     await sleep(50);
   }
-  await untilLogged();
+  await untilLogged(log, endpoint.changes);
   watcher.kill("SIGTERM");
-  assert.equal((await watcher.status).signal, "SIGTERM", "watch had stopped by itself");
+  assert.equal((await watcher.status).code, 143, "watch did not run until SIGTERM, and then end cleanly");
   await checkLog(log, endpoint.changes);
-  const faults = Object.values(endpoint.faults).reduce((sum, times) => sum + times);
-  return `${endpoint.changes} changes, each once and in order, through ${faults} faults in ${endpoint.requests} requests`;
+  return `${endpoint.changes} changes, each once and in order, through ${endpoint.faultCount} faults`;
 }
