@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { checkLog } from "../../../tooling/load/check_log.ts";
 import { lastIds } from "../../../tooling/load/payloads.ts";
-import { redirected } from "../../../tooling/load/processes.ts";
+import { type Finished, redirected } from "../../../tooling/load/processes.ts";
 import { type Bench, figure, openSite, type Site, succeed } from "../bench.ts";
 import { type Figures, interleaved } from "../rounds.ts";
 import type { Row } from "../table.ts";
@@ -26,7 +26,7 @@ export async function largeLog(bench: Bench): Promise<Row[]> {
   const drained = await drain(site, long);
   const idle = await idleMirrors(site, { short, long });
   const [resumedMedium, resumed] = [await resume(site, medium), await resume(site, long)];
-  const [listedMedium, listed] = [await listWeek(site, medium, 3), await listWeek(site, long, 1)];
+  const listed = await listWeek(site, { medium, long });
   for (const { path } of [short, medium, long]) await Deno.remove(path);
 
   return [{
@@ -38,15 +38,15 @@ export async function largeLog(bench: Bench): Promise<Row[]> {
   }, {
     measure: "`list --log --after 7d` of 2,000,000",
     unit: "ms",
-    ...figure(listed, "ms"),
-    against: { name: "of 200,000", amount: figure(listedMedium, "ms") },
+    ...figure(listed, "longMs"),
+    against: { name: "of 200,000", amount: figure(listed, "mediumMs") },
     // Ten times the changes, and a fifth more for noise.
     guard: { atMostTimes: 12 },
   }, {
     measure: "The same, peak memory",
     unit: "MiB",
-    ...figure(listed, "peakMiB"),
-    against: { name: "of 200,000", amount: figure(listedMedium, "peakMiB") },
+    ...figure(listed, "longMiB"),
+    against: { name: "of 200,000", amount: figure(listed, "mediumMiB") },
     guard: { atMostTimes: 1.3 },
   }, {
     measure: "`drain` of 2,000,000, peak memory",
@@ -109,15 +109,19 @@ function resume(site: Site, { path, changes }: Log): Promise<Record<string, Figu
   });
 }
 
-function listWeek(site: Site, { path, changes }: Log, rounds: number): Promise<Record<string, Figures>> {
-  return interleaved(site.ours("list", "--log", path, "--after", "7d", "--json"), {
-    rounds,
+function listWeek(site: Site, { medium, long }: Record<string, Log>): Promise<Record<string, Figures>> {
+  async function list(command: string[], { path, changes }: Log): Promise<Finished> {
+    const finished = await succeed(site.program([...command, "--log", path]));
+    const ids = finished.stdout.trimEnd().split("\n").map((line) => JSON.parse(line).decision_id);
+    assert.deepEqual(ids.reverse(), lastIds(THIS_WEEK, changes));
+    return finished;
+  }
+  return interleaved(site.ours("list", "--after", "7d", "--json"), {
+    rounds: 3,
     warmUp: false,
-    async measure(program) {
-      const { stdout, ms, peakMiB } = await succeed(program);
-      const ids = stdout.trimEnd().split("\n").map((line) => JSON.parse(line).decision_id);
-      assert.deepEqual(ids.reverse(), lastIds(THIS_WEEK, changes));
-      return { ms, peakMiB };
+    async measure({ command }) {
+      const [small, large] = [await list(command, medium), await list(command, long)];
+      return { mediumMs: small.ms, mediumMiB: small.peakMiB, longMs: large.ms, longMiB: large.peakMiB };
     },
   });
 }
