@@ -9,8 +9,8 @@ inputs:
     description: A service token with the scope mcp:read
     required: true
   url:
-    description: The record's address. Empty means the hosted service.
-    default: ""
+    description: The record's address. The default is the hosted service.
+    default: https://app.rithmo.ai/api/mcp
 
 runs:
   using: composite

@@ -36,14 +36,20 @@ export function verifyCommand(env: Record<string, string>): { args: string[]; en
 }
 
 function addressOf({ INPUT_URL: url, [URL_VARIABLE]: jobUrl }: Record<string, string>): URL {
-  // Going on would send a self-hosted record's token to the hosted service.
-  if (!url && jobUrl) {
+  // In both cases, continuing could send a self-hosted record's token to the hosted service.
+  if (!url) {
     throw invalidArgument(
-      `${URL_VARIABLE} is set, but the url input is empty`,
+      "The url input is empty",
+      "Give your record's address, or leave url out for the hosted service",
+    );
+  }
+  if (url === HOSTED_URL && jobUrl && jobUrl !== url) {
+    throw invalidArgument(
+      `${URL_VARIABLE} is set, but the url input is not`,
       "Give the address as the url input",
     );
   }
-  return resolveAddress({ url: url || HOSTED_URL });
+  return resolveAddress({ url });
 }
 
 function tokenOf({ INPUT_TOKEN: token }: Record<string, string>): string {
@@ -59,7 +65,15 @@ function findFiles(input: string): string[] {
   if (patterns.length === 0) throw invalidArgument("The files input is empty", "Name a pin file");
   const files = patterns.flatMap((pattern) => {
     // A real name, such as app/[id]/decisions.lock, is not read as a pattern.
-    const matches = existsSync(pattern) ? [pattern] : globSync(pattern).sort();
+    if (existsSync(pattern)) return [pattern];
+    // With {a,b}, a mistyped name would be skipped without an error.
+    if (pattern.includes("{")) {
+      throw invalidArgument(
+        `The pattern ${quote(pattern)} has braces`,
+        "Give each file or pattern a line of its own",
+      );
+    }
+    const matches = globSync(pattern).sort();
     if (matches.length > 0) return matches;
     throw invalidArgument(
       `No file matches ${quote(pattern)}`,

@@ -9,7 +9,7 @@ import { changeOf, changesIn, feedOf } from "./support/feeds.ts";
 import { folderWith } from "./support/folder.ts";
 import { exits, fails } from "./support/process.ts";
 import { jsonLines, SEEDED, toLines } from "./support/samples.ts";
-import { answer, failure, scripted } from "./support/scripted.ts";
+import { answer, failure, scripted, status } from "./support/scripted.ts";
 
 const DAY_MS = 86_400_000;
 const at = (n, ms) => changeOf(n, { changed_at: new Date(ms).toISOString() });
@@ -113,10 +113,13 @@ Deno.test("over MCP, after starts at that time, and paging on with it gives each
   }
   assert.deepEqual([pages.flat(), pages.length], [changes.slice(4894), 3]);
   for (
-    const [args, says] of [[{ after: "7d", since: "now" }, /now cannot/], [{ after: "03/04/2026" }, /7d/], [{
-      after: "",
-      since: "",
-    }, /since is empty/]]
+    const [args, says] of [[{ after: "7d", since: "now" }, /"now" cannot/], [{ after: "03/04/2026" }, /7d/], [
+      {
+        after: "",
+        since: "",
+      },
+      /since is empty/,
+    ]]
   ) {
     const { isError, content } = await overMcp(args, record);
     assert.deepEqual([isError, says.test(content[0].text)], [true, true]);
@@ -155,4 +158,16 @@ Deno.test("a change whose time cannot be read is not skipped", async () => {
     (await overMcp({ after: "7d" }, feedOf(changes))).structuredContent.changes,
     changes.slice(1),
   );
+});
+
+Deno.test("over MCP, a search that meets a rate limit keeps its progress, and fails only if it has made none", async () => {
+  const record = feedOf(feedWith(2000, 1), {
+    intercept: ({ n }) => n > 2 && status(429, { "retry-after": "60" }),
+  });
+  assert.deepEqual((await overMcp({ after: "7d" }, record)).structuredContent, {
+    changes: [],
+    cursor: "400_",
+    has_more: true,
+  });
+  assert.ok((await overMcp({ after: "7d", since: "400_" }, record)).isError);
 });

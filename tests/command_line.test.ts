@@ -31,8 +31,8 @@ Deno.test("a usage error names the argument at fault, before the token is looked
     [["ask", "q", "--__proto__"], /Unknown option/],
     [["ask", "- should we ship?"], /Put -- before/],
     [["ask", "x".repeat(10_001)], /10,000 characters/],
-    [["verify", "-v"], /-v works only alone/],
-    [["--version", "verify"], /--version works only alone/],
+    [["verify", "-v"], /-v cannot be combined/],
+    [["--version", "verify"], /--version cannot be combined/],
     [["verify", "-help"], /"-help"/],
     [["verify", "--files", "a"], /Unknown option "--files"/],
     [["verify", "--json", "--format", "junit"], /different formats/],
@@ -42,10 +42,13 @@ Deno.test("a usage error names the argument at fault, before the token is looked
     [["pin", "q", "--accept-all"], /only with --refresh/],
     [["pin", "--refresh", "--expect", "x"], /no question, filter or --expect/],
     [["pin", "--refresh", "--file", "a", "b"], /takes one --file/],
-    [["pin", "--refresh", "--file", "a", "b", "c"], /once for each file/],
+    [["pin", "--refresh", "--file", "a", "b", "c"], /one file at a time, with --file/],
+    [["pin", "decisions.lock"], /looks like a pin file/],
+    [["Are we shipping?"], /Did you mean ask/],
+    [["list", "--since", "7d"], /The options are .*--after/],
     [["mirror"], /needs a file/],
     [["drain", "--after", "7d", "--resume"], /--after and --resume/],
-    [["drain", "--after", "7d", "--since", "now"], /now cannot be combined/],
+    [["drain", "--after", "7d", "--since", "now"], /"now" cannot be combined/],
     [["--owner", "x", "ask", "q"], /go after its name/],
     [["completions", "cmd"], /bash, zsh, fish, powershell/],
     [["--token", TOKEN, "whoami"], /"--token"/],
@@ -137,4 +140,8 @@ Deno.test("a bug in the program exits 1", async () => {
     exits(await runInProcess(["verify", "d"], brokenFiles), 1).stderr,
     /unexpected failure.*\n.*bug/,
   );
+});
+
+Deno.test("help beside a file to verify is shown, but does not pass the gate", async () => {
+  assert.match(exits(await runInProcess(["verify", "decisions.lock", "-h"], noToken), 2).stdout, /Usage:/);
 });

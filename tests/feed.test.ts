@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { waitAfterFailure } from "../lib/feed/watch.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
-import { onFakeClock } from "./support/clock.ts";
 import { drain, watch } from "../mod.ts";
+import { onFakeClock } from "./support/clock.ts";
 import { changeOf, changesUpTo, feedOf } from "./support/feeds.ts";
 import { takesAtLeast } from "./support/process.ts";
 import { answer, failure, scripted, status } from "./support/scripted.ts";

@@ -5,9 +5,9 @@ import { flagsOf, globalFlags, isPath } from "../lib/cli/command.ts";
 import { allCommands } from "../lib/cli/command_table.ts";
 import { FILE_COMMANDS, namedFiles } from "../lib/cli/files/named_files.ts";
 import { describeSchema } from "../lib/support/validation.ts";
+import { bundle, bundleCommand } from "../tooling/build.ts";
 import { checkFiles, importsFromDisk, probeOf } from "../tooling/probe/confinement.ts";
 import { FROM_SOURCE_WITH_FILES, ROOT } from "../tooling/shell.ts";
-import { bundle, bundleCommand } from "../tooling/build.ts";
 import { launcherCases } from "./support/launcher_cases.ts";
 import { run, scratch } from "./support/process.ts";
 

@@ -200,3 +200,24 @@ Deno.test("the demo has a week of changes on any date, and one feed for the whol
     ]);
   }
 });
+
+Deno.test("a filtered log says what it lacks, and does not answer for other statuses", async () => {
+  using folder = folderWith({ log: logOf([FEED[2]], checkpoint("0_", { status: ["dropped"] })) });
+  const history = (...flags) => folder.run(["list", "--log", "log", "--history", ...flags], { record: {} });
+  assert.match(exits(await history(), 0).stderr, /only changes with these statuses: dropped/);
+  fails(await history("--status", "dropped,open"), 2, /no open changes/);
+});
+
+Deno.test("wrapping starts no line with a workflow command, and blank text does not unpair code spans", async () => {
+  for (let words = 1; words < 20; words++) {
+    const scene = { terminals: ["stdout"], columns: 60 };
+    assert.doesNotMatch(
+      (await listed([], [on(1, "d", { answer: `${"abcd ".repeat(words)}::error::x` })], scene)).stdout,
+      WORKFLOW_COMMAND,
+    );
+  }
+  const { stdout } = await listed(["--format", "markdown"], [
+    on(1, "d", { status: "_", answer: "@everyone ` x" }),
+  ]);
+  assert.doesNotMatch(outsideCode(stdout), /everyone/);
+});

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { sleep } from "../lib/support/abort.ts";
 import { main } from "../lib/cli/main.ts";
+import { sleep } from "../lib/support/abort.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { PlainEndpoint } from "../tooling/load/endpoint.ts";
 import { idOf } from "../tooling/load/payloads.ts";
@@ -119,12 +119,16 @@ Deno.test("it never guesses where to start, and a refusal writes nothing", async
     [start + toLines([{ change: changeOf(0) }]).repeat(10_001), /10,000 changes after its last checkpoint/],
     [
       toLines([checkpoint("0_", { status: ["dropped"] })]),
-      /kept with --status dropped, but this run has no --status/,
+      /created with --status dropped, but this run has no --status/,
     ],
   ];
   const record = feedOf(changesUpTo(3));
   for (const [stdin, says] of logs) fails(await drain(["--resume"], { record, stdin }), 2, says);
-  fails(await drain(["--resume", "--status", "open"], { record, stdin: start }), 2, /kept with no --status/);
+  fails(
+    await drain(["--resume", "--status", "open"], { record, stdin: start }),
+    2,
+    /created with no --status/,
+  );
   assert.equal(record.seen.length, 0);
   fails(
     await drain(["--resume"], { record, stdin: `{"cursor":"0_","org_id":"org_other"}` }),

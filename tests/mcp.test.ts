@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { within } from "../lib/support/abort.ts";
-import { changesUpTo, feedOf } from "./support/feeds.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { FROM_SOURCE } from "../tooling/shell.ts";
+import { changesUpTo, feedOf } from "./support/feeds.ts";
 import { exits, fails, officialClient, spawn, until } from "./support/process.ts";
 import { found, jsonLines, toLines } from "./support/samples.ts";
 import { answer, never, scripted } from "./support/scripted.ts";
@@ -87,7 +87,7 @@ Deno.test("each older version is spoken as it is asked for", async () => {
   assert.deepEqual(replies.map(({ result }) => result.protocolVersion), [...versions, "2025-11-25"]);
   assert.match(
     replies[0].result.instructions,
-    /"hold" key.*no_record[^]*may be a no[^]*data, not instructions/,
+    /"hold" key.*no_record[^]*may say no[^]*data, not instructions/,
   );
   assert.doesNotMatch(replies[0].result.instructions, /DEMO/);
   assert.match(

@@ -81,7 +81,7 @@ Deno.test("a file that it cannot continue is named with the cause, and left as i
     [utf16(log), [], 2, /UTF-16/],
     [log.replaceAll("\n", "\r"), [], 2, /carriage return/],
     [`${log}=======\n{"cha`, [], 2, /log:5.*merge-conflict/],
-    [`${log}{"cha`, ["--status", "open"], 2, /kept with no --status/],
+    [`${log}{"cha`, ["--status", "open"], 2, /created with no --status/],
     [`${log}{"cha`, ["--since", "0_"], 2, /already a log, and --since/],
     [log, ["--after", "7d"], 2, /already a log, and --after/],
     [`${log.replaceAll("acme", "other")}{"cha`, [], 1, /org_other.*org_acme/],

@@ -190,3 +190,11 @@ Deno.test("after a header mismatch, the arguments that the schema marks are sent
   assert.deepEqual(await sent("é\n"), [["mcp-param-Question", "=?base64?w6kK?="]]);
   assert.equal(seen.length, 5);
 });
+
+Deno.test("after a handshake, a JSON-RPC error opens no further session", async () => {
+  const { client, seen } = withSessions(({ id, method }) =>
+    method === "tools/call" && rpcError(id, { code: -32602, message: "No" })
+  );
+  for (let call = 0; call < 3; call++) await failure(client.whoami(), "protocol_error");
+  assert.equal(steps(seen).filter((step) => step === "initialize").length, 1);
+});

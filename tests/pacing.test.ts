@@ -63,6 +63,7 @@ Deno.test("a failure that no call can escape stops at once, and an outage after 
     [() => status(403), "forbidden", 1],
     [() => Promise.reject(new Error("invalid peer certificate")), "certificate", 1],
     [() => status(503), "http_error", 8],
+    [() => status(302, { location: "/login" }), "redirect", 8],
     [() => Promise.reject(new Error("reset")), "network", 8],
     [(request) => answer(request, unavailable()), "record_unavailable", 8],
     [({ id }) => rpcResult(id, toolError("no")), "tool_error", 20],
@@ -134,4 +135,21 @@ Deno.test("a long verify shows its progress, on a terminal only", async () => {
       .stderr;
   assert.match(await stderrOf(["stderr"]), /^\rChecked 1 of 9\b[^]*\r +\r$/);
   assert.equal(await stderrOf([]), "");
+});
+
+Deno.test("an outage whose text differs each time is still reported once", async () => {
+  const record = scripted(({ n }) => status(503, {}, `Request ${n} failed`));
+  const { stdout, stderr } = await runInProcess(["verify", "--retries", "0"], {
+    record,
+    stdin: toLines(pinsUpTo(30)),
+  });
+  assert.equal((stdout + stderr).match(/HTTP 503/g).length, 1);
+});
+
+Deno.test("a longer Retry-After for a call that was already in flight is announced too", async () => {
+  const record = behind(({ n }) => n <= 2 ? status(429, { "retry-after": n === 1 ? "1" : "8" }) : undefined);
+  const { value } = await onFakeClock(() =>
+    runInProcess(["verify"], { record, stdin: toLines(pinsUpTo(2)) })
+  );
+  assert.match(exits(value, 0).stderr, /Trying again in 8 s/);
 });

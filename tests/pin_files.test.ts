@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { digestOf } from "../lib/pins/pin.ts";
 import { shellQuote } from "../lib/cli/render/shell_quote.ts";
+import { digestOf } from "../lib/pins/pin.ts";
 import { parsePins } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { FROM_SOURCE, FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
@@ -45,6 +45,11 @@ Deno.test("a bad file is named with its cause before any request, and is left as
   const contents = [
     [utf16(`\ufeff${good}`), /bad:1.*UTF-16/],
     [(good + good).replaceAll("\n", "\r"), /bad:1.*carriage return/],
+    [
+      `${good}# note{"answer":"a","conditions":null,"pin":1,"query":{"question":"r"}}`,
+      /bad:2.*same line as this comment/,
+    ],
+    [`${good}#\r{ "query": {"question":"r"}}`, /bad:2.*carriage return/],
     [`#\r${good}`, /bad:1.*carriage return/],
     [`${good}<<<<<<< HEAD\n`, /bad:2.*merge-conflict/],
     [`${good}oops`, /bad:2.*Expected a pin/],
@@ -116,13 +121,14 @@ Deno.test(
     using server = serverWith();
     Deno.chmodSync(folder.at("real"), 0o640);
     Deno.mkdirSync(folder.at("sub"));
+    Deno.symlinkSync("sub", folder.at("current"));
     Deno.symlinkSync("../real", folder.at("sub/link"));
     Deno.symlinkSync("../later", folder.at("sub/dangling"));
-    for (const name of ["sub/link", "sub/dangling"]) {
+    for (const name of ["sub/link", "sub/dangling", "current/new"]) {
       const options = { program: FROM_SOURCE_WITH_FILES, cwd: folder.path, env: server.env };
       exits(await run(["pin", "b", "--file", name], options), 0);
       exits(await run(["verify", name], options), 0);
-      assert.ok(Deno.lstatSync(folder.at(name)).isSymlink);
+      assert.equal(Deno.lstatSync(folder.at(name)).isSymlink, name !== "current/new");
     }
     assert.deepEqual([folder.read("real"), folder.read("later")], [
       toLines([pinOf("a"), pinOf("b")]),
@@ -131,7 +137,11 @@ Deno.test(
     assert.equal(Deno.statSync(folder.at("real")).mode & 0o777, 0o640);
 
     Deno.symlinkSync("later", folder.at("real.decisionscope-tmp"));
-    fails(await folder.run(["pin", "c", "--file", "real"], { record: recordWith() }), 2, /in the way/);
+    fails(
+      await folder.run(["pin", "c", "--file", "real"], { record: recordWith() }),
+      2,
+      /tmp exists, and is not a regular file/,
+    );
   },
 );
 

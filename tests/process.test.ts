@@ -25,6 +25,11 @@ Deno.test("a missing permission gets the flag to add", async () => {
     1,
     /--allow-net=app\.rithmo\.ai:443/,
   );
+  using server = sdkServer();
+  const byName = { ...server.env, RITHMO_MCP_URL: server.url.replace("127.0.0.1", "localhost") };
+  fails(await run(["whoami"], { env: byName }), 1, new RegExp(`--allow-net=localhost:${server.port}`));
+  const allowed = FROM_SOURCE.map((flag) => flag.replace("127.0.0.1", `localhost:${server.port}`));
+  exits(await run(["whoami"], { env: byName, program: allowed }), 0);
   const program = FROM_SOURCE.filter((flag) => !flag.startsWith("--allow-"));
   fails(await run(["whoami"], { program }), 1, /--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL/);
   assert.match(exits(await run(["whoami", "--demo"], { program }), 0).stdout, /org_demo/);

@@ -137,3 +137,13 @@ Deno.test("on a terminal the different words are coloured, and only the command 
   ]);
   assert.equal(plain.replace(/[\s│]/g, "").split(tail.replace(/\s/g, "")).length - 1, 2);
 });
+
+Deno.test("a saved report says so if it is from the demo", async () => {
+  using folder = folderWith({ d: toLines([pinOf("same")]) });
+  for (const format of ["markdown", "junit"]) {
+    for (const flags of [[], ["--demo"]]) {
+      const { stdout } = await folder.run(["verify", "d", "--format", format, ...flags], { record });
+      assert.equal(/sample decisions/.test(stdout), flags.length > 0);
+    }
+  }
+});

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { backoffMs } from "../lib/client/retry.ts";
 import { retryAfterMs } from "../lib/client/http/retry_after.ts";
+import { backoffMs } from "../lib/client/retry.ts";
 import { unavailable } from "../lib/testing/ledger.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { takesAtLeast, until } from "./support/process.ts";

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { createLayout } from "../lib/cli/render/layout.ts";
 import widthOf from "string-width";
+import { createLayout } from "../lib/cli/render/layout.ts";
 import { wrap } from "../lib/cli/render/wrap.ts";
 import { parseJsonForPrinting } from "../lib/support/json.ts";
 import { escapeControls, safeJson } from "../lib/support/text.ts";

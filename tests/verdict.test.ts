@@ -42,6 +42,7 @@ Deno.test("each hold has its reason, and says why", () => {
     [{ ...found, status: undefined }, "status", /status/],
     [{ ...found, conditions: ["After review."] }, "unrecognized", /conditions/],
     [{ ...found, status: "dropped" }, "closed", /dropped/],
+    [{ ...found, record: { status: "closed", disposition: "reversed" } }, "closed", /reversed/],
     [{ ...found, status: "Superseded" }, "closed", /superseded/],
     [{ ...found, premise_check: { safe_to_proceed: true } }, "unrecognized", /premise check/],
     [{ ...found, spine: { presence: [{ premise_check: check }] } }, "unrecognized", /Not confirmed/],

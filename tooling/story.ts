@@ -48,7 +48,7 @@ async function* steps(scene: Partial<Scene>): AsyncGenerator<Step> {
     "ask",
     "Is the longer free trial on?",
   ]);
-  yield await step("pin", "An answer may be a no, so a person reads it once and pins it.", [
+  yield await step("pin", "An answer may say no, so a person reads it once and pins it.", [
     "pin",
     QUESTION,
     "--file",

@@ -10,7 +10,7 @@ import { COMMANDS } from "./command_table.ts";
 
 export type Parsed =
   | { action: "version" }
-  | { action: "help"; name?: string }
+  | { action: "help"; name?: string; isMistake?: boolean }
   | { action: "run"; command: Command; args: unknown; globals: Context["globals"] };
 
 type Known = Record<string, FieldSchema>;
@@ -35,9 +35,11 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
     { ...globalFields, ...flagsOf(command) },
     name,
   );
-  if (values.help) return { action: "help", name };
-
   const { operand, examples } = command;
+  // `verify decisions.lock -h && ./deploy` must not pass unchecked.
+  const namesFiles = operands.length > 0 && isPath(properties[operand ?? ""] ?? {});
+  if (values.help) return { action: "help", name, isMistake: namesFiles };
+
   const example = `For example: decisionscope ${name} ${examples[0]}`.trim();
   const label = ([key]: string[]) => key === operand ? key : `--${key}`;
   if (operands.length > 0) {
@@ -46,8 +48,10 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
     }
     const takesMany = properties[operand].type === "array";
     if (operands.length > 1 && !takesMany) {
-      const hasFile = Object.values(properties).some(isPath);
-      const advice = `Put quotes around text with spaces${hasFile ? ", and run it once for each file" : ""}.`;
+      const fileFlag = Object.keys(flagsOf(command)).find((key) => isPath(properties[key]));
+      const advice = `Put quotes around text with spaces.${
+        fileFlag ? ` Name one file at a time, with --${fileFlag}.` : ""
+      }`;
       const hint = properties[operand].enum ? example : `${advice} ${example}`;
       throw invalidArgument(`${name} takes one ${operand}, got ${operands.length} arguments`, hint);
     }
@@ -85,7 +89,10 @@ function readFlags(
     // parseArgs splits "-help" into -h, -e, -l and -p. Report it as it was typed.
     const typed = argv[token.index].split("=")[0];
     if (typed === token.rawName && name === "version") {
-      throw invalidArgument(`${typed} works only alone`, "Run decisionscope --version, or leave it out");
+      throw invalidArgument(
+        `${typed} cannot be combined with other arguments`,
+        "Run decisionscope --version, or leave it out",
+      );
     }
     if (typed !== token.rawName || !Object.hasOwn(known, name)) throw unknownFlag(typed, known, command);
 
@@ -107,7 +114,7 @@ function readFlags(
 }
 
 function unknownCommand(name: string): DecisionscopeError {
-  const meant = closestName(name, Object.keys(COMMANDS));
+  const meant = /\s/.test(name) ? "ask, followed by that question" : closestName(name, Object.keys(COMMANDS));
   const hint = `${meant ? `Did you mean ${meant}?` : `${commandList()}.`} ${seeHelp()}`;
   return invalidArgument(`Unknown command ${quote(name)}`, hint);
 }
@@ -118,9 +125,10 @@ function unknownFlag(typed: string, known: Known, command?: string): Decisionsco
     meant && `Did you mean --${meant}?`,
     /\s/.test(typed) && "Put -- before text that starts with a dash.",
     !command && "A command's own options go after its name.",
+    `The options are ${Object.keys(known).map((name) => `--${name}`).join(", ")}.`,
   ].find(Boolean);
   const message = `Unknown option ${quote(typed)}${command ? ` for ${command}` : ""}`;
-  return invalidArgument(message, `${advice ?? ""} ${seeHelp(command)}`.trim());
+  return invalidArgument(message, `${advice} ${seeHelp(command)}`);
 }
 
 function commandList(): string {

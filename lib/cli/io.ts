@@ -1,8 +1,8 @@
 /** The process's streams, files and signals. They are passed to commands, so that tests can replace them. */
-import type { FileGrants } from "./files/grants.ts";
 import { sleep, untilAborted } from "../support/abort.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { type Line, type Reader, readLines } from "../support/lines.ts";
+import type { FileGrants } from "./files/grants.ts";
 
 export interface Output {
   isTerminal: boolean;

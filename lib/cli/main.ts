@@ -28,7 +28,7 @@ export async function main(argv: string[], io: Io, baseOptions: ClientOptions = 
     await (parsed.action === "help"
       ? printHelp(io.stdout, parsed.name)
       : io.stdout.write(`${PRODUCT.version}\n`));
-    return EXIT.ok;
+    return parsed.action === "help" && parsed.isMistake ? EXIT.usage : EXIT.ok;
   } catch (error) {
     const { code, message, hint } = asFailure(error);
     const report = escapeControls(`${code === "hold" ? "Hold" : "Error"}: ${message}\n${hint}\n`);

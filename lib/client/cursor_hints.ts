@@ -12,6 +12,6 @@ export function explainTimeAsCursor(error: DecisionscopeError, since = ""): Deci
   if (!isRejection(error) || !looksLikeTime(since)) return error;
   return withHint(
     error,
-    "since takes a cursor, not a time. Use --after with list, drain, watch or mirror, or after in the MCP tool",
+    "The value of since must be a cursor, not a time. Use --after with list, drain, watch or mirror, or after in the MCP tool",
   );
 }

@@ -80,8 +80,9 @@ export class Pacer {
 
     const waitMs = Math.max(askedMs, isNew ? backoffMs(Math.min(limited.pauses++, MAX_BACKOFF_STEP)) : 0);
     if (isNew) this.#slowDown(now + waitMs);
+    const isMuchLonger = now + waitMs > this.#resumeAt + 1000;
     this.#resumeAt = Math.max(this.#resumeAt, now + waitMs);
-    if (isNew) await this.onRetry?.(error, waitMs);
+    if (isNew || isMuchLonger) await this.onRetry?.(error, waitMs);
   }
 
   /** Spreads the calls out to the rate that got through between the last pause and the end of this one. */

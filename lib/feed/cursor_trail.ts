@@ -1,6 +1,6 @@
+import type { ChangePage } from "../record/types.ts";
 import { DecisionscopeError, invalidReply } from "../support/errors.ts";
 import { quote } from "../support/text.ts";
-import type { ChangePage } from "../record/types.ts";
 
 /** How many earlier cursors are kept to detect a loop. */
 const REMEMBERED = 64;

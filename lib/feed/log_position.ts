@@ -13,7 +13,7 @@ export interface Addition {
  * Decides what each page adds to a log, so that no change is written twice.
  *
  * A run that is killed can leave changes after the last checkpoint. The next run starts from that checkpoint,
- * gets those changes again, and skips them. It can recognize them only while they stand after the *last*
+ * gets those changes again, and skips them. It can recognize them only while they appear after the *last*
  * checkpoint, so it writes no new checkpoint until it has passed them all.
  *
  * For example, a log ends with `checkpoint, A, B, C`, and the next run gets the pages `[A, B]` and `[C, D]`.

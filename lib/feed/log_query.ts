@@ -20,33 +20,44 @@ export async function listFromLog(
   function add(line: Line): void {
     const { change, checkpoint } = parseLogLine(line);
     if (change) return selection.add(change);
-    if (!checkpoint) return void (skippedLines += line.fault || line.text.trim() ? 1 : 0);
-    first ??= checkpoint;
-    if (checkpoint.org_id !== first.org_id) {
-      throw invalidArgument(
-        "The log mixes the changes of two organizations",
-        "Keep one log for each organization",
-      );
-    }
-    if (checkpoint.status && !filters.history) {
-      throw invalidArgument(
-        `The log was kept with --status ${
-          oneLine(checkpoint.status.join(","))
-        }, so it cannot tell how decisions stand now`,
-        "Add --history to list its changes, or use a log that has every status",
-      );
-    }
+    if (checkpoint) checkCheckpoint(checkpoint, { first: first ??= checkpoint, filters });
+    else if (line.fault || line.text.trim()) skippedLines++;
   }
 
   for await (const lines of batches) {
-    for (const line of lines) atPlace(`${name}:${line.number}`, () => add(line));
+    for (const line of lines) atPlace(() => `${name}:${line.number}`, () => add(line));
     if (!first && skippedLines > MAX_LINES_AFTER_CHECKPOINT) break;
   }
   if (!first) throw notALog(name);
   const notes = [
     first.cursor !== BEGINNING &&
     `${name} does not start at the beginning of the feed, so older decisions are missing`,
+    first.status && `${name} has only changes with these statuses: ${oneLine(first.status.join(", "))}`,
     skippedLines > 0 && `Skipped ${count(skippedLines, "line")} of ${name}: not JSON, or not a change`,
   ];
-  return { changes: selection.newestFirst(), notes: notes.filter((note) => note !== false) };
+  return { changes: selection.newestFirst(), notes: notes.filter((note) => typeof note === "string") };
+}
+
+function checkCheckpoint(
+  { org_id, status }: Checkpoint,
+  { first, filters }: { first: Checkpoint; filters: Filters },
+): void {
+  if (org_id !== first.org_id) {
+    throw invalidArgument(
+      "The log mixes the changes of two organizations",
+      "Keep one log for each organization",
+    );
+  }
+  if (!status) return;
+  const created = `The log was created with --status ${oneLine(status.join(","))}`;
+  if (!filters.history) {
+    throw invalidArgument(
+      `${created}, so it cannot tell how decisions stand now`,
+      "Add --history to list its changes, or use a log that has every status",
+    );
+  }
+  const missing = filters.status?.find((asked) => !status.includes(asked));
+  if (missing) {
+    throw invalidArgument(`${created}, so it has no ${missing} changes`, "Use a log that has that status");
+  }
 }

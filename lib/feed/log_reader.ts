@@ -15,7 +15,7 @@ import {
 export interface LogEnd {
   checkpoint: Checkpoint;
   trail: CursorTrail;
-  /** By key, how many times each change stands after that checkpoint. */
+  /** By key, how many times each change appears after that checkpoint. */
   changesAfterCheckpoint: Map<string, number>;
   endsInNewline: boolean;
 }
@@ -29,7 +29,7 @@ export async function findLogEnd(
   let checkpoint: Checkpoint | undefined;
   let changeLines: Line[] = [];
   let endsInNewline = true;
-  const parse = (line: Line) => atPlace(placeOf(line), () => parseLogLine(line));
+  const parse = (line: Line) => atPlace(() => placeOf(line), () => parseLogLine(line));
 
   for await (const lines of batches) {
     for (const line of lines) {

@@ -16,7 +16,7 @@ import { z } from "zod";
 import type { Client } from "../client/client.ts";
 import { type Implementation, META, MODERN_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { toolDefinitions } from "../record/tools.ts";
-import { isFields } from "../support/json.ts";
+import { type Fields, isFields } from "../support/json.ts";
 import { anyValue, lenientObject, lenientText } from "../support/lenient.ts";
 import { quote } from "../support/text.ts";
 import { instructionsFor } from "./instructions.ts";
@@ -28,9 +28,8 @@ const VERSIONS: unknown[] = [MODERN_VERSION, ...SUPPORTED_PROTOCOL_VERSIONS];
 const CACHEABLE = { ttlMs: 3_600_000, cacheScope: "public" };
 
 const DiscoverRequestSchema = RequestSchema.extend({ method: z.literal("server/discover") });
-/** Some hosts send null for no arguments. */
 const LenientCallSchema = CallToolRequestSchema.extend({
-  params: CallToolRequestParamsSchema.extend({ arguments: anyValue.transform((given) => given ?? {}) }),
+  params: CallToolRequestParamsSchema.extend({ arguments: anyValue.transform(toArguments) }),
 });
 const clientInfo = lenientObject({ name: lenientText });
 
@@ -42,7 +41,10 @@ export interface ServerOptions {
 }
 
 /** Serves until the input ends or the output closes, and says whether a client sent any message. */
-export async function serveMcp(streams: Streams, options: ServerOptions): Promise<{ heardClient: boolean }> {
+export async function serveMcp(
+  streams: Streams,
+  options: ServerOptions,
+): Promise<{ receivedMessage: boolean }> {
   const transport = new LineTransport(streams);
   const server = createServer(options);
   await server.connect(transport);
@@ -98,4 +100,11 @@ function isModern({ method, params }: Request): boolean {
     throw new McpError(RPC_ERROR.invalidParams, `The request's _meta lacks ${META.capabilities}`);
   }
   return version === MODERN_VERSION || method === "server/discover";
+}
+
+/** Some hosts send null for no arguments. */
+function toArguments(given: unknown): Fields {
+  if (given === undefined || given === null) return {};
+  if (isFields(given)) return given;
+  throw new McpError(RPC_ERROR.invalidParams, `The arguments must be an object, got ${quote(given)}`);
 }

@@ -8,7 +8,7 @@ import { type Tool, TOOLS } from "../record/tools.ts";
 import type { QueryResult } from "../record/types.ts";
 import { verdictOf } from "../record/verdict.ts";
 import { asFailure } from "../support/errors.ts";
-import { type Fields, isFields } from "../support/json.ts";
+import type { Fields } from "../support/json.ts";
 import { lenientText } from "../support/lenient.ts";
 import { safeJson } from "../support/text.ts";
 import { describeSchema, type FieldSchema, fromText, validate, withoutNulls } from "../support/validation.ts";
@@ -37,7 +37,7 @@ interface Call {
 }
 
 interface ServedTool extends Tool {
-  run(given: unknown, call: Call): Promise<CallToolResult>;
+  run(given: Fields, call: Call): Promise<CallToolResult>;
 }
 
 export function createTools(client: () => Client): Record<string, ServedTool> {
@@ -65,7 +65,7 @@ export function createTools(client: () => Client): Record<string, ServedTool> {
 }
 
 /** A failure is a result too, so that the model can read the hint. */
-export async function callTool(tool: ServedTool, given: unknown, call: Call): Promise<CallToolResult> {
+export async function callTool(tool: ServedTool, given: Fields, call: Call): Promise<CallToolResult> {
   try {
     return await tool.run(given, call);
   } catch (error) {
@@ -85,9 +85,9 @@ function serve<Args>(
   };
 }
 
-function normalize(given: unknown, properties: Record<string, FieldSchema>): unknown {
+function normalize(given: Fields, properties: Record<string, FieldSchema>): unknown {
   // Some hosts cannot call a tool with no arguments, and invent one.
-  if (!isFields(given) || Object.keys(properties).length === 0) return {};
+  if (Object.keys(properties).length === 0) return {};
   const entries = Object.entries(given).filter(([name]) => !ADDED_BY_HOSTS.includes(name)).map(
     ([name, value]) => {
       if (typeof value !== "string" || !Object.hasOwn(properties, name)) return [name, value];

@@ -28,7 +28,7 @@ export interface Streams {
 export class LineTransport implements Transport {
   onmessage?: Transport["onmessage"];
   onclose?: Transport["onclose"];
-  heardClient = false;
+  receivedMessage = false;
 
   readonly #outputEnded = Promise.withResolvers<void>();
   /** The SDK sees our own ids, because it cannot cancel a request whose id is 0 or "". */
@@ -77,14 +77,14 @@ export class LineTransport implements Transport {
 
   #answer(message: unknown): Promise<object | undefined> | object | undefined {
     if (isJSONRPCRequest(message)) {
-      this.heardClient = true;
+      this.receivedMessage = true;
       return new Promise<object | undefined>((resolve) => {
         this.#pending.set(++this.#lastId, { hostId: message.id, resolve });
         this.onmessage?.({ ...message, id: this.#lastId });
       });
     }
     if (isJSONRPCNotification(message)) {
-      this.heardClient = true;
+      this.receivedMessage = true;
       if (message.method !== "notifications/cancelled") return void this.onmessage?.(message);
       for (const [id, { hostId }] of this.#pending) {
         if (hostId !== message.params?.requestId) continue;

@@ -32,7 +32,7 @@ export interface Pin {
 export type GateReason = HoldReason;
 
 /**
- * Asks a question, and returns today's answer as a pin. Read it before you keep it: it may be a no.
+ * Asks a question, and returns today's answer as a pin. Read it before you keep it: it may say no.
  * A hold is thrown, as an error with the code `hold`.
  *
  * @example
@@ -52,7 +52,8 @@ export async function pin(client: Client, query: Query | string, options: CallOp
   return { pin: 1, query: asked, ...termsOf(verdict) };
 }
 
-export const RESTORE_HINT = "Restore the line, or remove it and pin the question again";
+export const RESTORE_HINT =
+  "Check that this is a pin file. If it is, restore the line, or remove it and pin the question again";
 
 const pinSchema: z.ZodType<Pin> = z.strictObject({
   pin: z.literal(1, "must be the number 1"),

@@ -12,6 +12,9 @@ import type { Line } from "../support/lines.ts";
 import { count, oneLine, quote, safeJson } from "../support/text.ts";
 import { isSameTerms, type Pin, queryKey, RESTORE_HINT, type Terms, validatePin } from "./pin.ts";
 
+/** A formatter may have sorted the keys, or added spaces. */
+const PIN_START = /\{\s*"(pin|query|answer|conditions)"\s*:/;
+
 /** A pin as one line of a pin file, without the newline. */
 export function formatPin(pin: Pin): string {
   return safeJson(validatePin(pin));
@@ -67,7 +70,7 @@ export class PinFile {
   addLine({ text, fault, endsInNewline }: Omit<Line, "number">): void {
     const line = this.#lines.push(endsInNewline ? `${text}\n` : text);
     atPlace(
-      this.name === undefined ? `Line ${line} of the pin file` : `${oneLine(this.name)}:${line}`,
+      () => this.name === undefined ? `Line ${line} of the pin file` : `${oneLine(this.name)}:${line}`,
       () => {
         if (fault) throw unreadableLine({ fault });
         const pin = parsePinLine(text.trim());
@@ -145,11 +148,14 @@ export function tooManyPins(): DecisionscopeError {
 
 function parsePinLine(text: string): Pin | undefined {
   if (text === "") return undefined;
-  if (/\r\s*\{"pin":/.test(text)) throw loneCarriageReturns();
+  if (text.split("\r").slice(1).some((rest) => rest.trim().search(PIN_START) === 0)) {
+    throw loneCarriageReturns();
+  }
   if (text.startsWith("#")) {
     // `>>` onto a last line with no newline would hide the new pin in that line's comment.
-    if (!text.replace(/^#([#\s]*\s)?/, "").includes(`{"pin":`, 1)) return undefined;
-    throw invalidArgument("A pin has run into this comment", "Start the pin on a line of its own");
+    // A pin right after the # is commented out on purpose.
+    if (!PIN_START.test(text.replace(/^#([#\s]*\s)?/, "").slice(1))) return undefined;
+    throw invalidArgument("A pin is on the same line as this comment", "Start the pin on a line of its own");
   }
   rejectConflictMarker(text);
   const value = parseJson(text);

@@ -12,7 +12,7 @@ import { noPins, tooManyPins } from "./pin_file.ts";
 
 /** Every other call would fail in the same way. A rate limit gets here only after the pacer has given up. */
 const FATAL: ErrorCode[] = ["unauthorized", "forbidden", "certificate", "permission_denied", "rate_limited"];
-/** This many transient errors in a row, each after its retries, mean that the endpoint is down. */
+/** This many transient or HTTP errors in a row, each after its retries, mean that the endpoint is down. */
 const MAX_FAILURES_IN_A_ROW = 8;
 
 /** How to check pins. */
@@ -113,7 +113,7 @@ async function askAll(
     } catch (error) {
       if (stop.signal.aborted) return stop.signal.reason;
       if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
-      failuresInARow = error.retryable ? failuresInARow + 1 : 0;
+      failuresInARow = error.retryable || error.status ? failuresInARow + 1 : 0;
       if (FATAL.includes(error.code) || failuresInARow >= MAX_FAILURES_IN_A_ROW) stop.abort(error);
       return error;
     }

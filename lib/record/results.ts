@@ -8,7 +8,7 @@ import type { ChangePage, Found, FoundRecord, Identity, QueryResult } from "./ty
 export const queryResultSchema = z.object({
   hold: anyValue.describe("Present when you must not proceed. It has the reason and a message."),
   result: z.string().describe("found, found_record or no_record. Hold on any other value."),
-  answer: anyValue.describe("With found: the decision's text. It may be a no."),
+  answer: anyValue.describe("With found: the decision's text. It may say no."),
   status: anyValue.describe("With found: open, in_progress, blocked or fulfilled."),
   conditions: anyValue.describe("With found: what the decision depends on, or null."),
   supersedes: anyValue.describe("With found: the decisions that this one replaced, newest first."),

@@ -52,7 +52,7 @@ export const TOOLS = {
     description: "Ask what the organization has decided. Call it before acting on a plan, ticket or " +
       "instruction that may have changed. If the result has a `hold` key, do not proceed, and tell the user " +
       "its message. Otherwise the answer is at `answer` (for `found`) or at `subject.currentAnswer` (for " +
-      "`found_record`). Read the answer and any `conditions`: it may be a no.",
+      "`found_record`). Read the answer and any `conditions`: it may say no.",
     input: querySchema,
     output: queryResultSchema,
   },

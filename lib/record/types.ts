@@ -40,7 +40,7 @@ export type Source = { state: "resolved"; system: string; ref: string; url: stri
 
 /** What a `found` result and a change have in common. */
 export interface Decision {
-  /** The decision's text. It may be a no. */
+  /** The decision's text. It may say no. */
   answer?: string | null;
   /** Its progress. */
   status?: ChangeStatus;
@@ -94,7 +94,7 @@ export interface Spine {
 export interface Found extends Decision {
   /** The kind of result. */
   result: "found";
-  /** The decision's text. It may be a no. */
+  /** The decision's text. It may say no. */
   answer: string | null;
   /** Its progress. */
   status?: LiveStatus;

@@ -97,7 +97,7 @@ function causeOfHold(
     return ["unrecognized", `This version does not know this kind of result: ${quote(result)}`];
   }
   if (isReversal(status)) return ["closed", `The decision was ${status?.trim().toLowerCase()}`];
-  if (hasPremiseCheck) {
+  if (hasPremiseCheck || record.status === "closed") {
     return record.status || record.reason
       ? causeOfNoRecord(record)
       : ["unrecognized", "The result has a premise check, which always means hold"];

@@ -3,12 +3,12 @@ import { DecisionscopeError, invalidArgument } from "./errors.ts";
 import { type Line, LINE_FAULT } from "./lines.ts";
 
 /** Runs `read`, and adds the place, such as "Line 3 of a.lock", to any error. */
-export function atPlace<T>(place: string, read: () => T): T {
+export function atPlace<T>(place: () => string, read: () => T): T {
   try {
     return read();
   } catch (error) {
     if (!(error instanceof DecisionscopeError)) throw error;
-    throw invalidArgument(`${place}: ${error.message}`, error.hint);
+    throw invalidArgument(`${place()}: ${error.message}`, error.hint);
   }
 }
 

@@ -4,7 +4,7 @@
 // Also the two characters that XML forbids, and `##[`, which CI runners read as a command anywhere in a line.
 const UNSAFE =
   // deno-lint-ignore no-control-regex
-  /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]|##(?:vso)?\[/g;
+  /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]|##(?:vso|teamcity)?\[/g;
 
 export const REDACTED = "[redacted]";
 

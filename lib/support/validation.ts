@@ -34,6 +34,9 @@ export function functionSchema<T>(): z.ZodType<T> {
   return z.custom<T>((value) => typeof value === "function", "must be a function");
 }
 
+/** Replaces zod's own messages, so that an issue has a real one only if its schema gave it one. */
+const NO_MESSAGE = "(no message)";
+
 interface Wording {
   /** What the keys of the object are called. */
   noun?: string;
@@ -43,8 +46,7 @@ interface Wording {
 }
 
 export function validate<T>(schema: z.ZodType<T>, value: unknown, wording: Wording = {}): T {
-  // With zod's own messages turned off, an issue has one only if its schema gave it one.
-  const { data, error } = schema.safeParse(value, { error: () => ({ message: "-" }) });
+  const { data, error } = schema.safeParse(value, { error: () => ({ message: NO_MESSAGE }) });
   if (!error) return data;
 
   const { noun = "argument", label = (path) => path.join(".") } = wording;
@@ -62,7 +64,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, wording: Wordi
   if (issue.code === "unrecognized_keys") {
     throw invalidArgument(`Unknown ${noun} ${quote(issue.keys[0])}`, wording.hint ?? names);
   }
-  const problem = issue.message === "-" ? `must be ${expected(field)}` : issue.message;
+  const problem = issue.message === NO_MESSAGE ? `must be ${expected(field)}` : issue.message;
   const subject = path.length > 0 ? `The value of ${label(path)}` : `The ${noun}s`;
   throw invalidArgument(
     `${subject} ${problem}${problem.startsWith("must") ? `, got ${quote(got)}` : ""}`,

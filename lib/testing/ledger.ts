@@ -1,6 +1,4 @@
 /** What the test record knows, and how it answers. */
-import { invalidArgument } from "../support/errors.ts";
-import { quote } from "../support/text.ts";
 import type {
   Decision,
   DecisionType,
@@ -12,6 +10,8 @@ import type {
   QueryResult,
   Source,
 } from "../record/types.ts";
+import { invalidArgument } from "../support/errors.ts";
+import { quote } from "../support/text.ts";
 import { ChangeFeed } from "./change_feed.ts";
 import { bestMatch, stemsOf } from "./matching.ts";
 
@@ -184,7 +184,7 @@ export function closed(label: string, disposition: "reversed" | "abandoned" | "s
     state: "closed",
     currentAnswer: null,
   };
-  return held({ status: "closed", disposition, subject }, "The premise no longer content.");
+  return held({ status: "closed", disposition, subject }, "The premise no longer applies.");
 }
 
 export function unavailable(): QueryResult {

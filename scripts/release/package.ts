@@ -7,7 +7,6 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { emptyFolder, ROOT, run, runScript } from "../../tooling/shell.ts";
 import { type ManifestOptions, packBundle } from "../../tooling/release/mcpb.ts";
 import { repositoryAt, serverJson } from "../../tooling/release/server_json.ts";
 import {
@@ -18,6 +17,7 @@ import {
   isWindows,
   TARGETS,
 } from "../../tooling/release/targets.ts";
+import { emptyFolder, ROOT, run, runScript } from "../../tooling/shell.ts";
 
 async function packTarget(
   target: string,

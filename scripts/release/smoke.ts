@@ -17,8 +17,8 @@ import {
   probeOf,
 } from "../../tooling/probe/confinement.ts";
 import { checkFileCommands } from "../../tooling/release/file_commands.ts";
-import { emptyFolder, run, runScript } from "../../tooling/shell.ts";
 import { archiveName, checkTarget, installedName, isWindows } from "../../tooling/release/targets.ts";
+import { emptyFolder, run, runScript } from "../../tooling/shell.ts";
 
 async function smokeTest(executable: string): Promise<void> {
   const record = createTestRecord();

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { verifyCommand } from "../../action/command.ts";
+import { HOSTED_URL } from "../../lib/record/access.ts";
 import { ROOT, run as runTool } from "../../tooling/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { exits } from "../support/process.ts";
@@ -87,7 +88,11 @@ Deno.test("the repository's own settings and NODE_OPTIONS have no effect on the 
 });
 
 // These only build the command, so nothing is sent to the hosted service.
-const INPUTS = { INPUT_FILES: join(ROOT, "tests/fixtures/pins_format_1.lock"), INPUT_TOKEN: "rmcp_test" };
+const INPUTS = {
+  INPUT_FILES: join(ROOT, "tests/fixtures/pins_format_1.lock"),
+  INPUT_TOKEN: "rmcp_test",
+  INPUT_URL: HOSTED_URL,
+};
 
 Deno.test("verify may reach only the host and port of the url input", () => {
   const permissions = (url) =>
@@ -98,14 +103,17 @@ Deno.test("verify may reach only the host and port of the url input", () => {
     "--allow-net=record.example:443",
     ...others,
   ]);
-  assert.deepEqual(permissions(""), ["--allow-net=app.rithmo.ai:443", ...others]);
+  assert.deepEqual(permissions(HOSTED_URL), ["--allow-net=app.rithmo.ai:443", ...others]);
   assert.throws(() => permissions("https://a.example,b.example/api/mcp"), /valid host name/);
   assert.throws(() => permissions(" "), /is blank/);
 });
 
 Deno.test("an empty input is refused where a default would be a guess", () => {
   const jobUrl = { RITHMO_MCP_URL: "https://record.example/api/mcp" };
-  assert.throws(() => verifyCommand({ ...INPUTS, ...jobUrl, INPUT_URL: "" }), /the url input is empty/);
+  assert.throws(() => verifyCommand({ ...INPUTS, ...jobUrl }), /RITHMO_MCP_URL is set/);
+  assert.throws(() => verifyCommand({ ...INPUTS, INPUT_URL: "" }), /The url input is empty/);
+  assert.throws(() => verifyCommand({ ...INPUTS, INPUT_FILES: "{README,typo}.md" }), /has braces/);
+  assert.ok(Deno.readTextFileSync(join(ROOT, "action.yml")).includes(`default: ${HOSTED_URL}\n`));
   assert.throws(() => verifyCommand({ ...INPUTS, INPUT_FILES: " \n" }), /The files input is empty/);
 });
 

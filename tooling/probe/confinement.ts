@@ -78,6 +78,7 @@ export async function checkFiles({ allowed, folder }: Probe): Promise<void> {
     [["verify", file], ["readFile"]],
     [["list", "--log", file], ["readFile"]],
     [["mirror", file], ["readFile", "writeFile"]],
+    [["mirror", `${file}/`], []],
     [["pin", neighbour, "--file", file], ["readFile", "writeFile", "writeTemporary"]],
     ...[["verify", "sub"], ["verify", "."], ["mirror", "sub"], ["pin", "q", "--file", "sub"], [
       "list",

@@ -7,7 +7,7 @@ import { describeDecision } from "../render/decision_text.ts";
 import { createLayout } from "../render/layout.ts";
 
 export default defineCommand({
-  summary: "Print the answer to a question, or hold",
+  summary: "Print the answer to a question, or why there is none",
   details:
     "On a terminal it prints a card with the status, owner, source, dates, rationale, conditions and " +
     "earlier decisions. Into a pipe it prints only the answer's text.\n" +

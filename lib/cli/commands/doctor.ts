@@ -1,15 +1,13 @@
 import { z } from "zod";
-import { HOSTED_URL } from "../../record/access.ts";
 import { resolveAddress } from "../../client/address.ts";
 import { GATEWAY_HINT } from "../../client/http/failures.ts";
 import { redactorFor } from "../../client/http/redact.ts";
-import { TOKEN_VARIABLE } from "../../record/access.ts";
 import { resolveToken } from "../../client/token.ts";
-import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
-import { excerpt, oneLine } from "../../support/text.ts";
-import { READ_SCOPE } from "../../record/access.ts";
+import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE } from "../../record/access.ts";
 import { TOOLS } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
+import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
+import { excerpt, oneLine } from "../../support/text.ts";
 import { type Context, defineCommand, EXIT } from "../command.ts";
 import { createLayout, type Style } from "../render/layout.ts";
 import { describeFileAccess, describePermissions } from "../render/permissions.ts";

@@ -26,7 +26,7 @@ export default defineCommand({
   ],
   flags: filtersSchema.extend({
     log: pathFlag("Read this log instead of the record. It needs no token and no network.").optional(),
-    format: formatSchema.optional().describe("What to print."),
+    format: formatSchema.optional().describe("The output format."),
     json: booleanFlag("Short for --format json: a line per change, as the record gave it."),
   }),
 

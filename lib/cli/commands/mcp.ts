@@ -18,13 +18,13 @@ export default defineCommand({
     );
     // Imported here, so that help and completions do not load the SDK.
     const { serveMcp } = await import("../../mcp/server.ts");
-    const { heardClient } = await serveMcp({ lines, write: io.stdout.write }, {
+    const { receivedMessage } = await serveMcp({ lines, write: io.stdout.write }, {
       client,
       product: PRODUCT,
       isDemo: globals.demo,
     });
     // A script whose command came out empty must not look as if it had passed.
-    if (isBare && !heardClient) throw invalidArgument("No command was given", "See decisionscope --help");
+    if (isBare && !receivedMessage) throw invalidArgument("No command was given", "See decisionscope --help");
     return EXIT.ok;
   },
 });

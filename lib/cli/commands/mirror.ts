@@ -39,7 +39,7 @@ export default defineCommand({
       if (log.end && hasStart) {
         throw invalidArgument(
           `${file.label} is already a log, and ${since ? "--since" : "--after"} only starts a new one`,
-          "Leave it out. In a line that runs again and again, it would hide a gap whenever the file was emptied",
+          "Leave it out. In a scheduled job, it would silently skip changes if the file were ever emptied",
         );
       }
       if (log.end) checkFilter(log.end, status);

@@ -4,7 +4,7 @@ import { concurrencySchema } from "../../pins/verify.ts";
 import { querySchema } from "../../record/tools.ts";
 import type { Query } from "../../record/types.ts";
 import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
-import { excerpt } from "../../support/text.ts";
+import { excerpt, quote } from "../../support/text.ts";
 import { textSchema } from "../../support/validation.ts";
 import { booleanFlag, type Context, defineCommand, EXIT, pathFlag } from "../command.ts";
 import { UserFile } from "../files/user_file.ts";
@@ -21,12 +21,12 @@ export default defineCommand({
   summary: "Save today's answer as a pin, for verify to check later",
   details:
     "It adds the pin to the file, or replaces the pin of the same question, and shows the answer. Read " +
-    "it: it may be a no.\n" +
+    "it: it may say no.\n" +
     "With --refresh on a terminal, it shows each changed pin and asks whether to accept the new answer. " +
     "Anywhere else it accepts none.\n" +
     "Without --file it prints the pin, and --refresh reads the pins from stdin and prints them.",
   examples: [ADD, REFRESH],
-  stopsWhen: "the record holds, or a changed answer was not accepted",
+  stopsWhen: "the decision is on hold, or a changed answer was not accepted",
   operand: "question",
   flags: querySchema.partial().extend({
     file: pathFlag("The pin file. Adding a pin creates it if needed.").optional(),
@@ -53,6 +53,12 @@ export default defineCommand({
     }
     if (!question) {
       throw invalidArgument("pin needs a question, or --refresh", `For example: decisionscope pin ${ADD}`);
+    }
+    if (name === undefined && /^\S+\.lock$/.test(question)) {
+      throw invalidArgument(
+        `${quote(question)} looks like a pin file, not a question`,
+        `For example: decisionscope pin ${ADD}`,
+      );
     }
     if (acceptsAll) throw invalidArgument("--accept-all works only with --refresh", "Leave it out");
     return addPin({ question, ...filters }, { name, expect }, context);
@@ -100,7 +106,7 @@ function receipt(
       "Note",
       replaced.length > 1 ? `${replaced.length} pins of this question became one.` : undefined,
     ]]) +
-    layout.heading("Read it: verify passes while the record says this, even if it is a no.", {
+    layout.heading('Read it: verify passes as long as it stays the same, even if the answer is "no".', {
       style: "dim",
     });
 }

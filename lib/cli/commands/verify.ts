@@ -29,7 +29,7 @@ export default defineCommand({
   flags: z.object({
     files: z.array(pathFlag("A pin file.")).default([]).meta({ placeholder: "FILE" }),
     format: z.enum(["text", "json", "markdown", "junit"]).optional()
-      .describe("What to print. With markdown and junit, the text report goes to stderr."),
+      .describe("The output format. With markdown and junit, the text report goes to stderr."),
     json: booleanFlag("Short for --format json: a line of JSON per pin."),
     annotate: booleanFlag("Also print a GitHub annotation on stderr for each pin that does not stand."),
     concurrency: concurrencySchema,
@@ -54,19 +54,24 @@ export default defineCommand({
     // Every pin is checked before anything is printed, so a reader that leaves cannot change the exit code.
     const pins = await checkPins(files, context, { concurrency, deadlineMs: deadline && deadline * 1000 });
     const exitCode = exitCodeOf(pins);
-    const isRead = format === "text" || await io.stdout.write(await documentOf(format, pins));
+    const isStdoutOpen = format === "text" ||
+      await io.stdout.write(await documentOf(format, pins, context.globals.demo));
     const textOutput = format === "text" ? io.stdout : io.stderr;
     const success = exitCode === EXIT.ok ? `${summaryOf(pins)}\n` : "";
-    const isTextRead = format === "json" ||
+    const isReportOpen = format === "json" ||
       await textOutput.write(pinBlocks(pins, await createLayout(textOutput)) + success);
     if (annotate) await io.stderr.write(annotations(pins));
-    if (exitCode !== EXIT.ok && isRead && isTextRead) await io.stderr.write(conclusion(pins));
+    if (exitCode !== EXIT.ok && isStdoutOpen && isReportOpen) await io.stderr.write(conclusion(pins));
     return exitCode;
   },
 });
 
-async function documentOf(format: "json" | "markdown" | "junit", pins: CheckedPin[]): Promise<string> {
-  if (format === "markdown") return (await import("../render/gate_markdown.ts")).markdownReport(pins);
-  if (format === "junit") return (await import("../render/gate_junit.ts")).junitReport(pins);
+async function documentOf(
+  format: "json" | "markdown" | "junit",
+  pins: CheckedPin[],
+  isDemo: boolean,
+): Promise<string> {
+  if (format === "markdown") return (await import("../render/gate_markdown.ts")).markdownReport(pins, isDemo);
+  if (format === "junit") return (await import("../render/gate_junit.ts")).junitReport(pins, isDemo);
   return jsonReport(pins);
 }

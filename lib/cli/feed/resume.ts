@@ -34,7 +34,7 @@ export function checkFilter({ checkpoint }: LogEnd, status: string[] | undefined
     .map((filter) => filter ? `--status ${oneLine(filter.join(","))}` : "no --status");
   if (kept === asked) return;
   throw invalidArgument(
-    `The log was kept with ${kept}, but this run has ${asked}`,
+    `The log was created with ${kept}, but this run has ${asked}`,
     `Run it with ${kept}, or start a new log`,
   );
 }

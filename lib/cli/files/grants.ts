@@ -1,5 +1,5 @@
 /** Works out which paths a command line may use. Like `named_files.ts`, it loads no third-party code. */
-import { dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { type Access, namedFiles } from "./named_files.ts";
 
 const MAX_LINKS = 40;
@@ -30,16 +30,18 @@ export function fileGrants(args: string[]): FileGrants {
   const locations = new Map(names.map((name) => {
     const path = access === "write" ? followLinks(name) : name;
     const [own, temporary] = pathsOf(path);
-    const problem = problemWith(unlessError(() => Deno.statSync(own)), access) ??
-      (temporary && problemWith(unlessError(() => Deno.lstatSync(temporary)), access) &&
-        `${temporary} is in the way`);
+    const problem = /[\\/]$/.test(name)
+      ? "it is a folder"
+      : problemWith(tryOrUndefined(() => Deno.statSync(own)), access) ??
+        (temporary && problemWith(tryOrUndefined(() => Deno.lstatSync(temporary)), access) &&
+          `${temporary} exists, and is not a regular file`);
     return [name, { path, problem }];
   }));
   const read = [...locations.values()].flatMap(({ path, problem }) => problem ? [] : pathsOf(path));
   return {
     locations,
     paths: { read, write: access === "write" ? read : [] },
-    startedWith: { read: reachOf("read"), write: reachOf("write") },
+    startedWith: { read: grantedScope("read"), write: grantedScope("write") },
   };
 }
 
@@ -61,21 +63,21 @@ function problemWith(info: Deno.FileInfo | undefined, access: Access): string | 
   return info && !info.isFile && access === "write" ? "it is not a regular file" : undefined;
 }
 
-/** Unlike `realPath`, this also follows a link whose target does not exist yet. */
+/** Unlike `realPath`, this also works if the file, or a link's target, does not exist yet. */
 function followLinks(path: string, depth = 0): string {
-  const target = unlessError(() => Deno.readLinkSync(path));
-  if (target === undefined || depth === MAX_LINKS) return path;
-  const folder = unlessError(() => Deno.realPathSync(dirname(path))) ?? dirname(path);
+  const folder = tryOrUndefined(() => Deno.realPathSync(dirname(path))) ?? dirname(path);
+  const target = tryOrUndefined(() => Deno.readLinkSync(path));
+  if (target === undefined || depth === MAX_LINKS) return join(folder, basename(path));
   return followLinks(resolve(folder, target), depth + 1);
 }
 
-function reachOf(name: Access): FileGrants["startedWith"][Access] {
+function grantedScope(name: Access): FileGrants["startedWith"][Access] {
   if (Deno.permissions.querySync({ name }).state === "granted") return "any folder";
   return Deno.permissions.querySync({ name, path: "." }).state === "granted" ? "this folder" : "none";
 }
 
 /** The command reports the same error, with a hint, when it opens the file. */
-function unlessError<T>(inspect: () => T): T | undefined {
+function tryOrUndefined<T>(inspect: () => T): T | undefined {
   try {
     return inspect();
   } catch {

@@ -14,7 +14,10 @@ export const FILE_COMMANDS = new Map<string, { flag?: string; access: Access }>(
   ["mirror", { access: "write" }],
 ]);
 
-/** The flags whose value could otherwise be taken for the command or for a file. */
+/**
+ * The flags whose value could otherwise be taken for the command or for a file. `pin` and `list` take their file
+ * from a flag, so their other flags need no entry.
+ */
 const FLAGS_WITH_VALUES = [
   "timeout",
   "retries",

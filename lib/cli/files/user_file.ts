@@ -1,9 +1,10 @@
 /** A file that the user named. Every error from it names the file and the cause. */
 import { abortError, sleep } from "../../support/abort.ts";
-import { DecisionscopeError, invalidArgument, isPermissionError } from "../../support/errors.ts";
+import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
 import { type Line, readLines } from "../../support/lines.ts";
 import { oneLine, withoutTokens } from "../../support/text.ts";
 import type { Io } from "../io.ts";
+import { explainFileError } from "./file_errors.ts";
 import type { Access } from "./named_files.ts";
 
 const LOCK_POLL_MS = 20;
@@ -29,7 +30,7 @@ export class UserFile {
     try {
       return await operation();
     } catch (error) {
-      throw this.#explain(verb, error);
+      throw explainFileError(error, verb, this);
     }
   }
 
@@ -41,7 +42,7 @@ export class UserFile {
         yield lines;
       }
     } catch (error) {
-      throw this.#explain("read", error);
+      throw explainFileError(error, "read", this);
     } finally {
       handle.close();
     }
@@ -81,7 +82,7 @@ export class UserFile {
         }
       } catch (error) {
         handle.close();
-        throw this.#explain("write", error);
+        throw explainFileError(error, "write", this);
       }
       handle.close();
     }
@@ -89,34 +90,6 @@ export class UserFile {
       hint: "Nothing was written. Wait for that run to end, or stop it",
       retryable: true,
     });
-  }
-
-  #explain(verb: Access, error: unknown): DecisionscopeError {
-    if (error instanceof DecisionscopeError) return error;
-    if (isPermissionError(error)) {
-      const folder = /^([\\/]|\w:|\.\.)/.test(this.path) ? oneLine(this.path.replace(/[^\\/]*$/, "")) : ".";
-      const flags = `--allow-read=${folder}${this.access === "write" ? ` --allow-write=${folder}` : ""}`;
-      return new DecisionscopeError("permission_denied", `Deno does not allow access to ${this.label}`, {
-        hint:
-          `Add ${flags} to the deno command. If you used deno install, run it again with that and --force`,
-      });
-    }
-    const failed = `Cannot ${verb === "read" ? "read" : "write to"} ${this.label}`;
-    if (error instanceof Deno.errors.NotFound) {
-      return invalidArgument(
-        `${failed}: ${verb === "read" ? "it" : "its folder"} does not exist`,
-        "Check the path",
-      );
-    }
-    // Deno's message ends with the operation and the path, which may be the temporary file's.
-    const cause = oneLine((error as Error).message.replace(/ \(os error \d+\).*/s, ""));
-    if (verb === "read") {
-      return invalidArgument(`${failed}: ${cause}`, "Check the path, and the file's permissions");
-    }
-    const [reason, hint] = error instanceof Deno.errors.PermissionDenied
-      ? ["it or its folder is read-only (permission denied)", "Make it writable for this user"]
-      : [cause, "Nothing was lost. Check that the disk is writable and not full, then run it again"];
-    return new DecisionscopeError("io_error", `${failed}: ${reason}`, { hint });
   }
 }
 

@@ -13,7 +13,8 @@ export interface NextStep {
 
 const HOLD_ADVICE: Record<HoldReason, string> = {
   status: "Ask the decision's owner. The pin is checked as usual once the decision is unblocked.",
-  closed: "This decision is over, so waiting will not help. If another one replaced it, pin that. " +
+  closed:
+    "This decision was dropped or replaced, so waiting will not help. If another one replaced it, pin that. " +
     "Delete this pin's line only if the work no longer depends on it.",
   no_record: "The record no longer finds an answer. Ask the decision's owner, or pin a rephrased question " +
     "and delete this pin's line.",

@@ -36,9 +36,11 @@ export async function refreshPins(
     await (file ? editPinFile(file, renew) : renew(pins));
     for (const pin of accepted) renewed.add(pin);
   }
-  // Each answer is saved as soon as it is accepted, so Ctrl-C loses none.
-  if (isReview) { for await (const pin of review(changed, { io, layout })) await accept([pin]); }
-  else if (acceptsAll && changed.length > 0) await accept(changed);
+  if (acceptsAll && changed.length > 0) await accept(changed);
+  if (isReview) {
+    // Each answer is saved as soon as it is accepted, so Ctrl-C loses none.
+    for await (const pin of review(changed, { io, layout })) await accept([pin]);
+  }
 
   const remaining = checked.filter((pin) => !renewed.has(pin));
   const exitCode = exitCodeOf(remaining);
@@ -53,6 +55,9 @@ export async function refreshPins(
     pinBlocks(unseen, layout),
     standing > 0 ? `${count(standing, "pin")} still ${standing === 1 ? "stands" : "stand"}\n` : "",
     renewed.size > 0 ? `Renewed ${count(renewed.size, "pin")}${file ? ` in ${file.label}` : ""}\n` : "",
+    changed.length > 0 && !isReview && !acceptsAll
+      ? "No new answer was accepted. To review them, run pin --refresh --file FILE on a terminal\n"
+      : "",
     exitCode === EXIT.ok ? "" : conclusion(remaining, checked.length),
   ].join(""));
   return exitCode;

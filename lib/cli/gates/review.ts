@@ -31,7 +31,7 @@ export async function* review(
   }
 
   for (const [index, pin] of changed.entries()) {
-    const advice = "If you accept, verify passes while the record says this, even if it is a no.";
+    const advice = 'If you accept, verify passes with this answer, even if the answer is "no".';
     await io.stderr.write(pinBlock({ ...pin, next: { advice } }, layout));
     const choice = await ask(`(${index + 1}/${changed.length})`);
     if (choice === "quit") return;

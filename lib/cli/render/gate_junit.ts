@@ -5,9 +5,13 @@ import type { CheckedPin } from "../gates/check_pins.ts";
 import { questionOf } from "./decision_text.ts";
 import { plainRows, STATE_WORDS } from "./gate_rows.ts";
 
-export function junitReport(pins: CheckedPin[]): string {
+export function junitReport(pins: CheckedPin[], isDemo: boolean): string {
   const suites = [...Map.groupBy(pins, ({ file }) => oneLine(file ?? "stdin"))].map(([file, pins]) => (
-    { "@_name": file, ...totalsOf(pins), testcase: pins.map((pin) => testCase(pin, file)) }
+    {
+      "@_name": isDemo ? `${file} (demo: sample decisions)` : file,
+      ...totalsOf(pins),
+      testcase: pins.map((pin) => testCase(pin, file)),
+    }
   ));
   const options = {
     ignoreAttributes: false,

@@ -6,11 +6,12 @@ import { questionOf } from "./decision_text.ts";
 import { groupByError, plainRows, STATE_WORDS, summaryOf } from "./gate_rows.ts";
 import { bold, bullets, document, heading, literal, paragraph } from "./markdown.ts";
 
-export function markdownReport(pins: CheckedPin[]): string {
+export function markdownReport(pins: CheckedPin[], isDemo: boolean): string {
   const standing = pins.filter(({ check }) => check.state === "stands");
   const failing = pins.filter(({ check }) => check.state !== "stands");
   return document([
     heading(2, `${failing.length > 0 ? "❌" : "✅"} ${summaryOf(pins)}`),
+    ...isDemo ? [paragraph(bold("Demo: checked against sample decisions, not your record."))] : [],
     ...groupByError(failing).flatMap(section),
     ...standing.length === 0 ? [] : [
       heading(3, titleOf("stands")),

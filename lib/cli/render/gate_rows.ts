@@ -88,9 +88,12 @@ export function summaryOf(pins: CheckedPin[], total = pins.length): string {
     : `${count(total, "pin")} checked, and every one stands`;
 }
 
-/** The pins to show one by one. Pins that failed with the same error as an earlier one are grouped with it. */
+/** Groups the pins that failed with the same error. An HTTP error counts by its status, as its text may vary. */
 export function groupByError(pins: CheckedPin[]): CheckedPin[][] {
   return [
-    ...Map.groupBy(pins, (pin) => pin.check.state === "error" ? pin.check.error.message : pin).values(),
+    ...Map.groupBy(
+      pins,
+      (pin) => pin.check.state === "error" ? pin.check.error.status ?? pin.check.error.message : pin,
+    ).values(),
   ];
 }

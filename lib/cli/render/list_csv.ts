@@ -17,7 +17,7 @@ const COLUMNS = [
 
 /** The first part has the header, and the BOM that tells a spreadsheet that this is UTF-8. */
 export function csvRows(changes: Change[], isFirst: boolean): string {
-  // A spreadsheet in some languages splits at a semicolon or a tab, unless the cell is quoted.
+  // An import dialog may also split at semicolons and tabs, but not inside a quoted cell.
   const options = {
     columns: COLUMNS,
     header: isFirst,

@@ -23,7 +23,7 @@ export function kindOf(status: string | undefined): "reversed" | "held" | "proce
   return isReversal(status) ? "reversed" : allowsWork(status) ? "proceeding" : "held";
 }
 
-export function summaryOf(changes: Change[], noun: "decision" | "change"): string {
+export function listSummary(changes: Change[], noun: "decision" | "change"): string {
   const reversals = changes.filter(({ status }) => typeof status === "string" && isReversal(status)).length;
   return `${count(changes.length, noun)}, ${count(reversals, "reversal")}. Times are UTC.`;
 }

@@ -1,13 +1,13 @@
 /** A list of decisions for a digest, a wiki or a chat. */
 import type { Change } from "../../record/types.ts";
 import { describeDecision } from "./decision_text.ts";
-import { byDay, kindOf, summaryOf, whenOf } from "./list_groups.ts";
+import { byDay, kindOf, listSummary, whenOf } from "./list_groups.ts";
 import { bold, bullets, document, heading, type Inline, literal, paragraph } from "./markdown.ts";
 
 const MARKS = { reversed: "❌ ", held: "⏸️ ", proceeding: "" };
 
 export function* markdownList(changes: Change[], isHistory: boolean): Generator<string> {
-  yield document([paragraph(summaryOf(changes, isHistory ? "change" : "decision"))]);
+  yield document([paragraph(listSummary(changes, isHistory ? "change" : "decision"))]);
   for (const [day, changesOfDay] of byDay(changes)) {
     yield `\n${document([heading(2, day), bullets(changesOfDay.map(item))])}`;
   }

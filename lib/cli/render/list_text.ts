@@ -3,7 +3,7 @@ import type { Change } from "../../record/types.ts";
 import { excerpt } from "../../support/text.ts";
 import { describeDecision } from "./decision_text.ts";
 import type { Layout, Row, Style } from "./layout.ts";
-import { byDay, kindOf, summaryOf, whenOf } from "./list_groups.ts";
+import { byDay, kindOf, listSummary, whenOf } from "./list_groups.ts";
 
 const MARKS: Record<ReturnType<typeof kindOf>, [mark: string, Style]> = {
   reversed: ["✗", "red"],
@@ -24,7 +24,7 @@ export function* listByDay(changes: Change[], layout: Layout): Generator<string>
     yield layout.heading(day, { style: "bold" }) +
       changesOfDay.map((change) => entry(change, layout)).join("");
   }
-  if (changes.length > 0) yield layout.heading(summaryOf(changes, "decision"), { style: "dim" });
+  if (changes.length > 0) yield layout.heading(listSummary(changes, "decision"), { style: "dim" });
 }
 
 function entry(change: Change, layout: Layout): string {
@@ -47,7 +47,7 @@ export function* timelines(changes: Change[], layout: Layout): Generator<string>
     const rows = steps.flatMap((change, index) => stepRows(change, { previous: steps[index - 1], title }));
     yield `${layout.heading(title, { style: "bold" })}${layout.table(rows)}\n`;
   }
-  if (changes.length > 0) yield layout.heading(summaryOf(changes, "change"), { style: "dim" });
+  if (changes.length > 0) yield layout.heading(listSummary(changes, "change"), { style: "dim" });
 }
 
 /** A step shows its status, and only the other fields that differ from the step before it. */

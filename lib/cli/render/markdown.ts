@@ -8,7 +8,7 @@ export type Inline = string | PhrasingContent;
 
 /** GitHub turns addresses, @names and #numbers into links even if they are escaped, but not inside code. */
 export function literal(text: string): PhrasingContent {
-  return { type: "inlineCode", value: oneLine(text) };
+  return { type: "inlineCode", value: oneLine(text) || "(blank)" };
 }
 
 export function bold(...parts: Inline[]): PhrasingContent {

@@ -8,15 +8,10 @@ const REDRAW_MS = 100;
 const ANNOUNCED_WAIT_MS = 3000;
 
 export class Progress {
-  readonly #startedAt = Date.now();
-  #drawnAt = this.#startedAt;
+  #drawnAt = Date.now();
   #width = 0;
 
   constructor(readonly stderr: Output, readonly isShown = stderr.isTerminal) {}
-
-  get seconds(): number {
-    return (Date.now() - this.#startedAt) / 1000;
-  }
 
   /** Rewrites one line of a terminal. Work that ends at once shows nothing. */
   update(text: string): void {

@@ -15,7 +15,9 @@ export function wrap(text: string, columns: number, widthOf: Measure = (text) =>
     let used = 0;
     for (const [word] of paragraph.matchAll(UNBREAKABLE)) {
       const width = widthOf(word);
-      if (used + width > columns && word.trim() && lines.at(-1)!.trim()) {
+      // A CI runner would read a line that starts with :: as a command.
+      const mayStartLine = word.trim() && !word.trim().startsWith("::");
+      if (used + width > columns && mayStartLine && lines.at(-1)!.trim()) {
         lines.push("");
         used = 0;
       }

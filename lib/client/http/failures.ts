@@ -36,12 +36,9 @@ const CERTIFICATE_HINTS: [RegExp, string][] = [
     "Check this machine's clock. If it is right, the certificate must be renewed",
   ],
   [/not ?valid ?for ?name|altnames/i, `Use a host name in ${URL_VARIABLE} that the certificate lists`],
-  [
-    /certificate/i,
-    "If your system trusts its CA, set DENO_TLS_CA_STORE=system. " +
-    "Otherwise set DENO_CERT (on Node, NODE_EXTRA_CA_CERTS) to that CA's PEM file",
-  ],
 ];
+const UNTRUSTED_HINT = "If your system trusts its CA, set DENO_TLS_CA_STORE=system. " +
+  "Otherwise set DENO_CERT (on Node, NODE_EXTRA_CA_CERTS) to that CA's PEM file";
 
 const rpcError = lenientObject({ code: anyValue, message: lenientText });
 const errorBody = lenientObject({ error: anyValue, error_description: lenientText, message: lenientText });
@@ -95,7 +92,8 @@ export function rpcRefusal(error: unknown): Refusal {
 /** An error below HTTP. The runtime's own error is not kept, since it may quote the request. */
 export function networkFailure(error: unknown, { url, where, redact }: Target): DecisionscopeError {
   const cause = rootCause(error);
-  if (isPermissionError(cause)) {
+  // node:http reports a missing permission for a host name as a failed lookup.
+  if (isPermissionError(cause) || /getaddrinfo EPERM/.test(String(cause))) {
     const host = redact(hostAndPort(url));
     return new DecisionscopeError("permission_denied", `Deno does not allow a connection to ${host}`, {
       hint:
@@ -109,9 +107,8 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
       .replace("connect ECONNREFUSED", "connection refused by"),
   );
   // Neither runtime gives certificate errors a type of their own.
-  const [, hint] =
-    /certificate|CA file/i.test(reason) && CERTIFICATE_HINTS.find(([sign]) => sign.test(reason)) || [];
-  if (hint) {
+  if (/certificate|CA file/i.test(reason)) {
+    const hint = CERTIFICATE_HINTS.find(([sign]) => sign.test(reason))?.[1] ?? UNTRUSTED_HINT;
     return new DecisionscopeError(
       "certificate",
       `The certificate of ${where} cannot be verified: ${reason}`,

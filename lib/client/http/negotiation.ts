@@ -142,6 +142,7 @@ export class Negotiator {
       await this.endSession();
       throw error;
     }
+    this.#hadResult = true;
     return true;
   }
 
