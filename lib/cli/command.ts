@@ -1,5 +1,5 @@
 /** What a command is, and what it runs with. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import type { Endpoint } from "../client/endpoint.ts";
 import { type ClientOptions, retriesSchema } from "../client/settings.ts";

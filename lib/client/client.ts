@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { assertQueryResult, assertResult, identitySchema, pageSchema } from "../record/results.ts";
 import { cursorToSend, pageRequestSchema, querySchema } from "../record/tools.ts";
 import type { ChangePage, Filters, Identity, QueryResult } from "../record/types.ts";

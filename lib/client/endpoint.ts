@@ -1,9 +1,9 @@
 /** An MCP endpoint. Every call has one deadline, is retried, and is sent in the form that the endpoint takes. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Implementation } from "../record/protocol.ts";
 import { isUnavailable, meansUnavailable } from "../record/verdict.ts";
 import { DecisionscopeError, invalidReply, recordUnavailable } from "../support/errors.ts";
-import { type Fields, isNestedDeeperThan } from "../support/json.ts";
+import { type Fields, isNestedTooDeeply } from "../support/json.ts";
 import { lenientObject, lenientText } from "../support/lenient.ts";
 import { MAX_NESTING } from "../support/limits.ts";
 import { excerpt } from "../support/text.ts";
@@ -40,7 +40,7 @@ export class Endpoint {
     const where = redact(url.origin + url.pathname);
     function decode(text: string): unknown {
       const value = parse(text);
-      if (!isNestedDeeperThan(MAX_NESTING, value)) return redact(value);
+      if (!isNestedTooDeeply(value)) return redact(value);
       throw invalidReply(`The reply is nested more than ${MAX_NESTING} levels deep`);
     }
     this.retries = retries;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { RETRIES, TIMEOUT_SECONDS } from "../support/limits.ts";
 import { functionSchema, validate } from "../support/validation.ts";
 import { resolveAddress } from "./address.ts";

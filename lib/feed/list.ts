@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
 import { BEGINNING } from "../record/tools.ts";

@@ -1,5 +1,5 @@
 /** The log's two kinds of line, format 1. */
-import { z } from "zod";
+import * as z from "zod";
 import { changeSchema } from "../record/results.ts";
 import type { Change } from "../record/types.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";

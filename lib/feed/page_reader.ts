@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isRejection } from "../client/cursor_hints.ts";
 import { type Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
 import { STATUSES } from "../record/statuses.ts";

@@ -1,5 +1,5 @@
 /** The query behind `list`. It keeps only the matches, however long the feed is. */
-import { z } from "zod";
+import * as z from "zod";
 import { detailsOf } from "../record/details.ts";
 import type { Change } from "../record/types.ts";
 import { textSchema } from "../support/validation.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import { isRejection } from "../client/cursor_hints.ts";
 import { Pacer } from "../client/pacer.ts";

@@ -12,7 +12,7 @@ import {
   type Result,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
+import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import { type Implementation, META, MODERN_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { toolDefinitions } from "../record/tools.ts";

@@ -1,7 +1,7 @@
 /** The tools as this server offers them: arguments as hosts send them, and results that a model cannot misread. */
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Client, PageOptions } from "../client/client.ts";
 import { afterSchema, findCursorBefore, searchStart } from "../feed/seek.ts";
 import { type Tool, TOOLS } from "../record/tools.ts";

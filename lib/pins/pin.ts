@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type CallOptions, callOptionsSchema, type Client, type RequestOptions } from "../client/client.ts";
 import { querySchema } from "../record/tools.ts";
 import type { Query } from "../record/types.ts";

@@ -1,5 +1,5 @@
 /** The unchecked fields of a result or a change, with types that can be trusted. */
-import { z } from "zod";
+import * as z from "zod";
 import { anyValue, lenientObject, lenientText as text } from "../support/lenient.ts";
 
 const subject = lenientObject({ label: text, state: text, currentAnswer: text });

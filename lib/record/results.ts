@@ -1,5 +1,5 @@
 /** What each tool returns. Only the fields that the program relies on are checked. */
-import { z } from "zod";
+import * as z from "zod";
 import { DecisionscopeError, invalidReply } from "../support/errors.ts";
 import { anyValue } from "../support/lenient.ts";
 import { textSchema, validate } from "../support/validation.ts";

@@ -1,5 +1,5 @@
 /** The record's three tools. Validation, flags, help and MCP schemas all come from these definitions. */
-import { z } from "zod";
+import * as z from "zod";
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
 import { textSchema } from "../support/validation.ts";
 import { identitySchema, pageSchema, queryResultSchema } from "./results.ts";

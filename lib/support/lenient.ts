@@ -1,5 +1,5 @@
 /** Schemas that never fail, for remote data that is only displayed. A value of the wrong type counts as absent. */
-import { z } from "zod";
+import * as z from "zod";
 import { isFields } from "./json.ts";
 import { isBlank } from "./text.ts";
 

@@ -1,17 +1,18 @@
 /** Makes text from users and from the record safe to show. */
 
-// Control characters except newline and tab, line separators, and characters that change the text direction.
-// Also the two characters that XML forbids, and `##[`, which CI runners read as a command anywhere in a line.
-const UNSAFE =
-  // deno-lint-ignore no-control-regex
-  /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]|##(?:vso|teamcity)?\[/g;
+// Control characters except newline and tab, line separators, characters that change the text direction, and the
+// two that XML forbids.
+// deno-lint-ignore no-control-regex
+const UNSAFE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g;
+/** CI runners read this as a command, anywhere in a line. */
+const RUNNER_COMMAND = /(##(?:vso|teamcity)?)\[/g;
 
 export const REDACTED = "[redacted]";
 
 /** Writes unsafe characters as `\uXXXX`, which is also how JSON spells them. */
 export function escapeControls(text: string): string {
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return text.replace(UNSAFE, (match) => match.slice(0, -1) + escape(match.slice(-1)));
+  return text.replace(UNSAFE, escape).replace(RUNNER_COMMAND, `$1${escape("[")}`);
 }
 
 /** Text that is safe to print as it is. CI runners read `::` at the start of a line as a command. */

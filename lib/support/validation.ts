@@ -1,5 +1,5 @@
 /** Validates input against a zod schema, with a message that says what was expected and what arrived. */
-import { z } from "zod";
+import * as z from "zod";
 import { invalidArgument } from "./errors.ts";
 import { isFields } from "./json.ts";
 import { MAX_TEXT_CHARACTERS } from "./limits.ts";

@@ -1,5 +1,5 @@
 /** The test record on the wire: a stateless MCP endpoint that answers in JSON. */
-import { z } from "zod";
+import * as z from "zod";
 import { READ_SCOPE } from "../record/access.ts";
 import { HANDSHAKE_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { toolDefinitions, TOOLS } from "../record/tools.ts";

@@ -1,7 +1,7 @@
 /** Real HTTP servers on loopback. */
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
-import { z } from "zod";
+import * as z from "zod";
 import { toolResult } from "../../lib/testing/replies.ts";
 import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
 import { found, identity, TOKEN } from "./samples.ts";

@@ -48,9 +48,6 @@ export class PlainEndpoint {
   latencyMs = 0;
   /** A response from this takes the place of the reply, as one from a gateway would. */
   refuse?: () => Response | undefined;
-  /** Builds each reply only once. Building a page costs about as much as a client spends on reading it. */
-  keepsReplies = false;
-  readonly #kept = new Map<string, Uint8Array<ArrayBuffer>>();
   #traffic = noTraffic();
   readonly #server = Deno.serve(
     ON_LOOPBACK,
@@ -83,15 +80,9 @@ export class PlainEndpoint {
     const message: Message = await request.json();
     if (message.id === undefined) return new Response(null, { status: 202 });
     if (this.latencyMs) await new Promise((resolve) => setTimeout(resolve, this.latencyMs));
-    return new Response(this.#bodyFor(message), { headers: { "content-type": "application/json" } });
-  }
-
-  #bodyFor(message: Message): BodyInit {
-    const build = () => replyTo(message, this.changes, this.recent);
-    if (!this.keepsReplies) return build();
-    const key = JSON.stringify([message, this.changes, this.recent]);
-    if (!this.#kept.has(key)) this.#kept.set(key, new TextEncoder().encode(build()));
-    return this.#kept.get(key)!;
+    return new Response(replyTo(message, this.changes, this.recent), {
+      headers: { "content-type": "application/json" },
+    });
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineCommand, EXIT } from "../command.ts";
 import { bash } from "../completions/bash.ts";
 import { fish } from "../completions/fish.ts";

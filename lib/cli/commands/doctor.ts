@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { resolveAddress } from "../../client/address.ts";
 import { GATEWAY_HINT } from "../../client/http/failures.ts";
 import { redactorFor } from "../../client/http/redact.ts";

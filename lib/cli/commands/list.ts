@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listFromRecord } from "../../feed/list.ts";
 import { listFromLog } from "../../feed/log_query.ts";
 import { filtersSchema } from "../../feed/selection.ts";

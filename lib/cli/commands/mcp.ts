@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { invalidArgument } from "../../support/errors.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { stdinLines } from "../io.ts";

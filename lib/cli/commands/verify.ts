@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PinFile } from "../../pins/pin_file.ts";
 import { concurrencySchema } from "../../pins/verify.ts";
 import { TIMEOUT_SECONDS } from "../../support/limits.ts";

@@ -1,5 +1,5 @@
 /** Follows the feed from where a log ends. `drain`, `watch` and `mirror` differ only in where they write. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Client } from "../../client/client.ts";
 import { Pacer } from "../../client/pacer.ts";
 import { type Addition, LogPosition } from "../../feed/log_position.ts";

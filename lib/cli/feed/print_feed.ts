@@ -1,5 +1,5 @@
 /** What `drain` and `watch` share. They differ only in whether they keep polling. */
-import type { z } from "zod";
+import type * as z from "zod";
 import { booleanFlag, type Context, EXIT } from "../command.ts";
 import { feedRows } from "../render/feed_rows.ts";
 import { createLayout } from "../render/layout.ts";

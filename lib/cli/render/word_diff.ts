@@ -5,9 +5,6 @@ import type { Span } from "./layout.ts";
 /** Past this many different words, the texts count as wholly different. The search is quadratic. */
 const MAX_DIFFERENT_WORDS = 500;
 
-// It also finds the words of Japanese and Chinese, which have no spaces.
-const segmenter = new Intl.Segmenter("en", { granularity: "word" });
-
 export interface WordDiff {
   before: Span[];
   after: Span[];
@@ -23,6 +20,8 @@ interface Hunk {
 }
 
 export function wordDiff(before: string, after: string): WordDiff {
+  // It also finds the words of Japanese and Chinese, which have no spaces.
+  const segmenter = new Intl.Segmenter("en", { granularity: "word" });
   const [old, current] = [before, after].map((text) =>
     Array.from(segmenter.segment(text.normalize()), (word) => word.segment)
   );

@@ -1,5 +1,5 @@
 /** Finds out which form of MCP the endpoint speaks from the way it refuses a call, and remembers it. */
-import { z } from "zod";
+import * as z from "zod";
 import { HANDSHAKE_VERSION, META, MODERN_VERSION, RPC_ERROR } from "../../record/protocol.ts";
 import { untilAborted, within } from "../../support/abort.ts";
 import { DecisionscopeError, invalidReply } from "../../support/errors.ts";

@@ -1,5 +1,5 @@
 /** In 2026-07-28, an argument whose schema has `x-mcp-header` must also be sent as a header. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Fields } from "../../support/json.ts";
 import { lenientObject } from "../../support/lenient.ts";
 

@@ -12,7 +12,6 @@ const CHANGES = 200_000;
 export async function firstCopy(bench: Bench): Promise<Row[]> {
   await using site = await openSite(bench);
   site.endpoint.changes = CHANGES;
-  site.endpoint.keepsReplies = true;
   const log = join(bench.home, "copy.ndjson");
   const [mirror, drain] = [site.ours("mirror", log), site.ours("drain", "--since", "0_")];
 
