@@ -8,7 +8,16 @@ const BEARER = `Bearer ${TOKEN}`;
 /** The command that runs the package's script. Each package has its own folder, so that they share nothing. */
 async function install(home: string, { name, script, version }: Record<string, string>): Promise<string[]> {
   const folder = join(home, "..", name);
-  await run(["npm", "install", "--prefix", folder, "--ignore-scripts", `${name}@${version}`]);
+  await run([
+    "npm",
+    "install",
+    "--prefix",
+    folder,
+    "--ignore-scripts",
+    "--prefer-offline",
+    "--no-audit",
+    `${name}@${version}`,
+  ]);
   return ["node", join(folder, "node_modules", name, script)];
 }
 
