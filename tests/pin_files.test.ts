@@ -168,6 +168,7 @@ Deno.test("a missing file permission gets the flag to add", async () => {
   using folder = folderWith({ d: toLines([pinOf("q")]) });
   const options = { program: FROM_SOURCE, cwd: folder.path };
   fails(await run(["--demo", "verify", "d"], options), 1, /Add --allow-read=\. to/);
+  if (!isWindows) fails(await run(["--demo", "verify", "/dev/stdin"], options), 2, /verify reads stdin/);
   for (const args of [["pin", "dark mode", "--file", "d"], ["mirror", "log"]]) {
     fails(await run(["--demo", ...args], options), 1, /Add --allow-read=\. --allow-write=\. to/);
   }

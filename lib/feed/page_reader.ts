@@ -1,14 +1,13 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { isRejection } from "../client/cursor_hints.ts";
 import { type Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
-import { STATUSES } from "../record/statuses.ts";
 import { BEGINNING, cursorToSend, sinceSchema } from "../record/tools.ts";
-import type { Change, ChangePage, ChangeStatus } from "../record/types.ts";
-import { DecisionscopeError, invalidReply, withHint } from "../support/errors.ts";
+import type { ChangePage, ChangeStatus } from "../record/types.ts";
+import { DecisionscopeError, withHint } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
-import { quote } from "../support/text.ts";
 import { looksLikeTime } from "../support/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
+import { hasStatus, statusFilterSchema } from "./status_filter.ts";
 
 /** Where to start in the feed, and which changes to return. */
 export interface DrainOptions extends PacingOptions {
@@ -17,11 +16,6 @@ export interface DrainOptions extends PacingOptions {
   /** Only returns changes with these statuses. The cursor still moves past the others. */
   status?: readonly ChangeStatus[];
 }
-
-export const statusFilterSchema = z.array(z.enum(STATUSES)).min(1, "is empty").optional().meta({
-  placeholder: "LIST",
-  description: "Only include these statuses, such as dropped,superseded.",
-});
 
 export const drainOptionsSchema = pacingOptionsSchema.extend({
   since: sinceSchema,
@@ -90,9 +84,4 @@ export async function readPage(
     if (!(error instanceof DecisionscopeError) || error.code !== "too_large" || limit === 1) throw error;
     return readPage(fetchPage, { since, limit: Math.ceil(limit / 4) });
   }
-}
-
-export function hasStatus({ decision_id, status }: Change, statuses: readonly ChangeStatus[]): boolean {
-  if (typeof status === "string") return statuses.includes(status);
-  throw invalidReply(`The change of ${quote(decision_id)} has no text in its field status to filter by`);
 }

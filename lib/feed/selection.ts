@@ -3,7 +3,7 @@ import * as z from "zod";
 import { detailsOf } from "../record/details.ts";
 import type { Change } from "../record/types.ts";
 import { textSchema } from "../support/validation.ts";
-import { hasStatus, statusFilterSchema } from "./page_reader.ts";
+import { hasStatus, statusFilterSchema } from "./status_filter.ts";
 import { afterSchema, isAtOrAfter } from "./seek.ts";
 
 export const filtersSchema = z.object({

@@ -9,6 +9,13 @@ export function explainFileError(
   file: { path: string; label: string; access: Access },
 ): DecisionscopeError {
   if (error instanceof DecisionscopeError) return error;
+  // Deno allows these only with every permission, so naming a flag would not help.
+  if (isPermissionError(error) && /^\/(dev|proc)\//.test(file.path)) {
+    return invalidArgument(
+      `Cannot use ${file.label}: it is not a regular file`,
+      "Give the path of a file. With no file, verify reads stdin",
+    );
+  }
   if (isPermissionError(error)) {
     const folder = /^([\\/]|\w:|\.\.)/.test(file.path) ? oneLine(file.path.replace(/[^\\/]*$/, "")) : ".";
     const flags = `--allow-read=${folder}${file.access === "write" ? ` --allow-write=${folder}` : ""}`;
