@@ -1,4 +1,5 @@
 /** Splits a stream of bytes into lines, within the size limit. */
+import { concatenate } from "./bytes.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "./limits.ts";
 
 /** Why a line has no text. Each completes the sentence "The line …". */
@@ -55,19 +56,13 @@ function lineOf(
   parts: Uint8Array[],
   { number, endsInNewline }: { number: number; endsInNewline: boolean },
 ): Line {
-  const bytes = parts.length === 1 ? parts[0] : concatenate(parts);
+  const bytes = concatenate(parts);
   if (isUtf16(bytes)) return { number, text: "", fault: LINE_FAULT.utf16, endsInNewline };
   try {
     return { number, text: decoder.decode(bytes), endsInNewline };
   } catch {
     return { number, text: "", fault: LINE_FAULT.notUtf8, endsInNewline };
   }
-}
-
-function concatenate(parts: Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
-  parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
-  return whole;
 }
 
 /** Only to name the cause: Windows PowerShell's `>` and `>>` write UTF-16. It has a BOM, or every other byte 0. */

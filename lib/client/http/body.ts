@@ -1,6 +1,7 @@
 /** Reads a response's body, as text or as an event stream, within the size limit. */
 import { createParser } from "eventsource-parser";
 import { within } from "../../support/abort.ts";
+import { concatenate } from "../../support/bytes.ts";
 import { DecisionscopeError } from "../../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../../support/limits.ts";
 
@@ -12,7 +13,6 @@ export interface StreamPosition {
 
 export class BodyReader {
   readonly #reader?: ReadableStreamDefaultReader<Uint8Array>;
-  readonly #decoder = new TextDecoder();
   readonly #declaredBytes: number;
   #bytes = 0;
 
@@ -23,9 +23,9 @@ export class BodyReader {
 
   /** The rest of the body. */
   async text(): Promise<string> {
-    let text = "";
-    for (let piece; (piece = await this.#read()) !== undefined;) text += piece;
-    return text;
+    const chunks = [];
+    for (let chunk; (chunk = await this.#read());) chunks.push(chunk);
+    return new TextDecoder().decode(concatenate(chunks));
   }
 
   /** The rest of the body, if it ends in time. A part is never returned: it might end in half a token. */
@@ -43,8 +43,9 @@ export class BodyReader {
         if (event === "message") arrived.push(data);
       },
     });
-    for (let piece; (piece = await this.#read()) !== undefined;) {
-      parser.feed(piece);
+    const decoder = new TextDecoder();
+    for (let chunk; (chunk = await this.#read());) {
+      parser.feed(decoder.decode(chunk, { stream: true }));
       yield* arrived.splice(0);
     }
   }
@@ -52,7 +53,7 @@ export class BodyReader {
   /** Stops reading. If the body has not ended, this closes its HTTP/1.1 connection. */
   readonly cancel = (): void => void this.#reader?.cancel().catch(() => {});
 
-  async #read(): Promise<string | undefined> {
+  async #read(): Promise<Uint8Array | undefined> {
     const chunk = (await this.#reader?.read())?.value;
     if (!chunk) return undefined;
     this.#bytes += chunk.length;
@@ -61,6 +62,6 @@ export class BodyReader {
         hint: "Ask for less if you can, or contact the endpoint's operator",
       });
     }
-    return this.#decoder.decode(chunk, { stream: true });
+    return chunk;
   }
 }
