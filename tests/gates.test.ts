@@ -4,6 +4,7 @@ import { unavailable } from "../lib/testing/ledger.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { formatPin, parsePins, pin, verify } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
+import { utf16 } from "./support/folder.ts";
 import { exits, fails, until } from "./support/process.ts";
 import { found, jsonLines, pinOf, SEEDED, toLines } from "./support/samples.ts";
 import { answer, failure, scripted, status } from "./support/scripted.ts";
@@ -120,7 +121,6 @@ Deno.test("--refresh renews what it can, and keeps every other line", async () =
 Deno.test("a file that is not plainly pins is refused with the line and the cause, before any request", async () => {
   const good = fileOf("same");
   const altered = (fields) => good + toLines([{ ...pinOf("same"), ...fields }]);
-  const utf16 = new Uint8Array(Uint16Array.from(good, (character) => character.charCodeAt(0)).buffer);
   const files = [
     ["", /no pin/],
     [`# only\n\n# ${good}`, /no pin/],
@@ -139,8 +139,8 @@ Deno.test("a file that is not plainly pins is refused with the line and the caus
     [altered({ answer: " " }), /"answer" is empty/],
     [altered({ query: { question: "same", onwer: "x" } }), /Line 2.*"onwer"/],
     [altered({ query: {} }), /Line 2.*question/],
-    [utf16, /Line 1.*UTF-16/],
-    [Uint8Array.of(0xff, 0xfe, ...utf16), /Line 1.*UTF-16/],
+    [utf16(good), /Line 1.*UTF-16/],
+    [Uint8Array.of(0xff, 0xfe, ...utf16(good)), /Line 1.*UTF-16/],
     [Uint8Array.of(0x23, 0xe9, 0x0a), /Line 1.*not valid UTF-8/],
     [good.repeat(10_001), /Line 10001.*10,000 pins/],
     [good + " ".repeat(33 << 20), /Line 2.*32 MiB/],

@@ -4,7 +4,7 @@ import widthOf from "string-width";
 import { createDemoRecord } from "../lib/testing/demo.ts";
 import { list } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
-import { changeOf, changesUpTo, feedOf } from "./support/feeds.ts";
+import { changeOf, changesUpTo, checkpoint, feedOf } from "./support/feeds.ts";
 import { folderWith } from "./support/folder.ts";
 import { outsideCode, SLY, WORKFLOW_COMMAND } from "./support/markup.ts";
 import { exits, fails } from "./support/process.ts";
@@ -28,7 +28,6 @@ const FEED = [
   on(3, "logo", { answer: "New logo.", status: "dropped" }),
   on(3, "sso", { answer: "Offer SSO." }),
 ];
-const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
 const logOf = (changes, first = checkpoint("0_")) =>
   toLines([first, ...changes.map((change) => ({ change }))]);
 const listed = (args, changes = FEED, scene = {}) =>

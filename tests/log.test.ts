@@ -5,14 +5,13 @@ import { sleep } from "../lib/support/abort.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { PlainEndpoint } from "../tooling/load/endpoint.ts";
 import { idOf } from "../tooling/load/payloads.ts";
-import { changeOf, changesIn, changesUpTo, feedOf } from "./support/feeds.ts";
-import { folderWith } from "./support/folder.ts";
+import { changeOf, changesIn, changesUpTo, checkpoint, feedOf } from "./support/feeds.ts";
+import { folderWith, utf16 } from "./support/folder.ts";
 import { exits, fails, run, spawn, until } from "./support/process.ts";
 import { jsonLines, SEEDED, toLines } from "./support/samples.ts";
 import { answer, status } from "./support/scripted.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
-const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
 const drain = (args, scene) => runInProcess(["drain", "--retries", "0", ...args], scene);
 
 Deno.test("a log cut at any byte, again and again, is completed by drain or mirror to every change exactly once, in order", async () => {
@@ -105,7 +104,6 @@ Deno.test("a log of format 1 opens whole, also with a BOM, CRLF and blank lines"
 
 Deno.test("it never guesses where to start, and a refusal writes nothing", async () => {
   const start = toLines([checkpoint("0_")]);
-  const utf16 = new Uint8Array(Uint16Array.from(start, (character) => character.charCodeAt(0)).buffer);
   const logs = [
     ["", /no checkpoint/],
     [toLines([{ change: changeOf(0) }]), /no checkpoint/],
@@ -113,8 +111,8 @@ Deno.test("it never guesses where to start, and a refusal writes nothing", async
     [`${start}=======\n`, /Line 2.*merge-conflict/],
     [toLines([checkpoint("0_"), checkpoint("1_", { log: 2 })]), /Line 2.*"log"[^]*later format/],
     [`${start}{"cursor":""}`, /Line 2.*cursor is empty/],
-    [Uint8Array.of(0xff, 0xfe, ...utf16), /Line 1.*UTF-16/],
-    [Uint8Array.of(...encode(start), ...utf16), /Line 2.*UTF-16/],
+    [Uint8Array.of(0xff, 0xfe, ...utf16(start)), /Line 1.*UTF-16/],
+    [Uint8Array.of(...encode(start), ...utf16(start)), /Line 2.*UTF-16/],
     [start + "x".repeat(33 << 20), /Line 2.*32 MiB/],
     [start + toLines([{ change: changeOf(0) }]).repeat(10_001), /10,000 changes after its last checkpoint/],
     [

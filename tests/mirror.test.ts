@@ -7,14 +7,13 @@ import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { PlainEndpoint } from "../tooling/load/endpoint.ts";
 import { idOf } from "../tooling/load/payloads.ts";
 import { FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
-import { changeOf, changesIn, changesUpTo, feedOf } from "./support/feeds.ts";
+import { changeOf, changesIn, changesUpTo, checkpoint, feedOf } from "./support/feeds.ts";
 import { folderWith, isWindows, utf16 } from "./support/folder.ts";
 import { exits, fails, run, spawn, until } from "./support/process.ts";
 import { jsonLines, pinOf, toLines } from "./support/samples.ts";
 import { failure, status } from "./support/scripted.ts";
 import { sdkServer } from "./support/servers.ts";
 
-const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
 const logOf = (changes) =>
   toLines([checkpoint("0_"), ...changes.map((change) => ({ change })), checkpoint(`${changes.length}_`)]);
 const FOLLOW = ["mirror", "log", "--follow", "--interval", "0.1"];

@@ -5,7 +5,15 @@ import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import type { Fields } from "../support/json.ts";
 import { quote } from "../support/text.ts";
 import { describeSchema, type FieldSchema, fromText, validate } from "../support/validation.ts";
-import { type Command, type Context, flagsOf, globalFlags, isPath, SHORT_FLAGS } from "./command.ts";
+import {
+  type Command,
+  type Context,
+  flagFields,
+  flagsOf,
+  globalFlags,
+  isPath,
+  SHORT_FLAGS,
+} from "./command.ts";
 import { COMMANDS } from "./command_table.ts";
 
 export type Parsed =
@@ -29,39 +37,48 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
     throw invalidArgument("No command was given", `${commandList()}. ${seeHelp()}`);
   }
 
-  const { properties = {}, required = [] } = describeSchema(command.flags);
-  const { values, positionals: [_name, ...operands] } = readFlags(
-    argv,
-    { ...globalFields, ...flagsOf(command) },
-    name,
-  );
-  const { operand, examples } = command;
+  const { operand } = command;
+  const schema = describeSchema(command.flags);
+  const { properties = {} } = schema;
+  const known = { ...globalFields, ...flagFields(schema, operand) };
+  const { values, positionals: [_name, ...operands] } = readFlags(argv, known, name);
   // `verify decisions.lock -h && ./deploy` must not pass unchecked.
   const namesFiles = operands.length > 0 && isPath(properties[operand ?? ""] ?? {});
   if (values.help) return { action: "help", name, isMistake: namesFiles };
 
-  const example = `For example: decisionscope ${name} ${examples[0]}`.trim();
+  addOperands(values, operands, { name, command, schema });
   const label = ([key]: string[]) => key === operand ? key : `--${key}`;
-  if (operands.length > 0) {
-    if (!operand || operand in values) {
-      throw invalidArgument(`${name} does not take the argument ${quote(operands[0])}`, example);
-    }
-    const takesMany = properties[operand].type === "array";
-    if (operands.length > 1 && !takesMany) {
-      const fileFlag = Object.keys(flagsOf(command)).find((key) => isPath(properties[key]));
-      const advice = `Put quotes around text with spaces.${
-        fileFlag ? ` Name one file at a time, with --${fileFlag}.` : ""
-      }`;
-      const hint = properties[operand].enum ? example : `${advice} ${example}`;
-      throw invalidArgument(`${name} takes one ${operand}, got ${operands.length} arguments`, hint);
-    }
-    values[operand] = takesMany ? operands : operands[0];
-  } else if (operand && required.includes(operand) && !(operand in values)) {
-    throw invalidArgument(`${name} needs a ${operand}`, example);
-  }
   const own = Object.fromEntries(Object.entries(values).filter(([key]) => key in properties));
   const globals = validate(globalFlags, values, { label });
   return { action: "run", command, args: validate(command.flags, own, { label }), globals };
+}
+
+function addOperands(
+  values: Fields,
+  operands: string[],
+  { name, command: { operand, examples }, schema }: { name: string; command: Command; schema: FieldSchema },
+): void {
+  const { properties = {}, required = [] } = schema;
+  const example = `For example: decisionscope ${name} ${examples[0]}`.trim();
+  if (operands.length === 0) {
+    if (operand && required.includes(operand) && !(operand in values)) {
+      throw invalidArgument(`${name} needs a ${operand}`, example);
+    }
+    return;
+  }
+  if (!operand || operand in values) {
+    throw invalidArgument(`${name} does not take the argument ${quote(operands[0])}`, example);
+  }
+  const takesMany = properties[operand].type === "array";
+  if (operands.length > 1 && !takesMany) {
+    const fileFlag = Object.keys(properties).find((key) => key !== operand && isPath(properties[key]));
+    const fileAdvice = fileFlag ? ` Name one file at a time, with --${fileFlag}.` : "";
+    const hint = properties[operand].enum
+      ? example
+      : `Put quotes around text with spaces.${fileAdvice} ${example}`;
+    throw invalidArgument(`${name} takes one ${operand}, got ${operands.length} arguments`, hint);
+  }
+  values[operand] = takesMany ? operands : operands[0];
 }
 
 function tokenize(args: string[], known: Known) {

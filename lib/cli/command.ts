@@ -81,8 +81,13 @@ export const versionFlag = z.object({ version: booleanFlag("Print the version. I
 
 export const SHORT_FLAGS: Record<string, string> = { help: "h", version: "v" };
 
-/** The fields that can be given as flags. Positional files cannot, so that there is one way to name them. */
 export function flagsOf({ flags, operand }: Pick<Command, "flags" | "operand">): Record<string, FieldSchema> {
-  const fields = Object.entries(describeSchema(flags).properties ?? {});
-  return Object.fromEntries(fields.filter(([name, field]) => name !== operand || !isPath(field)));
+  return flagFields(describeSchema(flags), operand);
+}
+
+/** The fields that can be given as flags. Positional files cannot, so that there is one way to name them. */
+export function flagFields({ properties = {} }: FieldSchema, operand?: string): Record<string, FieldSchema> {
+  return Object.fromEntries(
+    Object.entries(properties).filter(([name, field]) => name !== operand || !isPath(field)),
+  );
 }

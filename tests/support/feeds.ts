@@ -8,6 +8,7 @@ export const changeOf = (n, fields = {}) => ({
   changed_at: "2026-07-02T13:46:40Z",
   ...fields,
 });
+export const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
 export const changesUpTo = (length) => Array.from({ length }, (_, n) => changeOf(n));
 
 /** A record whose feed is `changes`, in pages of `size()`. A cursor is the number of changes before it, and `_`. */

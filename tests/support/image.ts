@@ -1,34 +1,16 @@
 /** buildah with no registry and only loopback, and local stand-ins for the Dockerfile's base images. */
-import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { run as runTool } from "../../tooling/shell.ts";
+import { startInIsolatedNetwork } from "./isolated_network.ts";
 import { BASE_ENV, exits, run, textOf } from "./process.ts";
 import { serveRecord } from "./servers.ts";
 
 /** Serves a test record in a new network that has only loopback. `enter` runs a command in that network. */
 export async function isolatedRecord() {
-  const serve = [Deno.execPath(), "run", "-A", import.meta.filename];
-  const child = new Deno.Command("unshare", {
-    args: ["--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh", ...serve],
-    env: BASE_ENV,
-    clearEnv: true,
-    stdin: "piped",
-    stdout: "piped",
-  }).spawn();
-  const stdout = child.stdout.pipeThrough(new TextDecoderStream()).getReader();
-  const { value: settings } = await stdout.read();
-  await stdout.cancel();
-  assert.ok(settings, "Cannot serve a record in a new network: this needs root, unshare and ip");
-  return {
-    env: JSON.parse(settings),
-    enter: ["nsenter", `--net=/proc/${child.pid}/ns/net`],
-    async [Symbol.asyncDispose]() {
-      await child.stdin.close();
-      await child.status;
-    },
-  };
+  const network = await startInIsolatedNetwork(import.meta.filename);
+  return { ...network, env: JSON.parse(network.greeting) };
 }
 
 /** A buildah that keeps all its state in `folder`, and sees none of the caller's settings. */

@@ -4,7 +4,8 @@ import { connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { settingsFor } from "../../tooling/load/loopback.ts";
-import { BASE_ENV, exits, run, scratch, textOf } from "./process.ts";
+import { startInIsolatedNetwork } from "./isolated_network.ts";
+import { exits, run, scratch, textOf } from "./process.ts";
 
 /** The network is new, so any port is free. */
 const PORT = 8765;
@@ -17,20 +18,7 @@ async function serveIsolated(stack, record, socket) {
   Deno.serve({ path: socket, signal: stop.signal, onListen() {}, onError }, record.fetch);
   stack.defer(() => stop.abort());
 
-  const relay = [Deno.execPath(), "run", "-A", import.meta.filename, socket];
-  const child = new Deno.Command("unshare", {
-    args: ["--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh", ...relay],
-    env: BASE_ENV,
-    clearEnv: true,
-    stdin: "piped",
-    stdout: "piped",
-  }).spawn();
-  stack.defer(() => child.stdin.close().then(() => child.status));
-  const stdout = child.stdout.getReader();
-  const { done } = await stdout.read();
-  await stdout.cancel();
-  assert.ok(!done, "Cannot serve a record in a new network: this needs root, unshare and ip");
-  return ["nsenter", `--net=/proc/${child.pid}/ns/net`];
+  return stack.use(await startInIsolatedNetwork(import.meta.filename, socket)).enter;
 }
 
 /** Programs are found in `home`/bin, then on `PATH`. */

@@ -5,7 +5,7 @@ import { Pacer } from "../../client/pacer.ts";
 import { type Addition, LogPosition } from "../../feed/log_position.ts";
 import type { LogEnd } from "../../feed/log_reader.ts";
 import { logFormatter, type PageText } from "../../feed/log_writer.ts";
-import { pacedPages, PageReader } from "../../feed/page_reader.ts";
+import { type FetchPage, pacedPages, PageReader } from "../../feed/page_reader.ts";
 import { statusFilterSchema } from "../../feed/status_filter.ts";
 import { afterSchema, findCursorBefore, searchStart } from "../../feed/seek.ts";
 import { poll } from "../../feed/watch.ts";
@@ -35,7 +35,7 @@ export async function* logUpdates(
   if (log) checkOrganization(log, org_id);
 
   let pagesSearched = 0;
-  const fetchPage: ReturnType<typeof pacedPages> = (request) => {
+  const fetchPage: FetchPage = (request) => {
     progress.update(`Looking for the start: page ${++pagesSearched}`);
     return pacedPages(pacer)(request);
   };

@@ -29,13 +29,7 @@ export function fileGrants(args: string[]): FileGrants {
   const pathsOf = (path: string) => command === "pin" ? [path, temporaryPathFor(path)] : [path];
   const locations = new Map(names.map((name) => {
     const path = access === "write" ? followLinks(name) : name;
-    const [own, temporary] = pathsOf(path);
-    const problem = /[\\/]$/.test(name)
-      ? "it is a folder"
-      : problemWith(tryOrUndefined(() => Deno.statSync(own)), access) ??
-        (temporary && problemWith(tryOrUndefined(() => Deno.lstatSync(temporary)), access) &&
-          `${temporary} exists, and is not a regular file`);
-    return [name, { path, problem }];
+    return [name, { path, problem: problemWith(name, pathsOf(path), access) }];
   }));
   const read = [...locations.values()].flatMap(({ path, problem }) => problem ? [] : pathsOf(path));
   return {
@@ -58,9 +52,12 @@ export function narrowOwnPermissions({ paths }: FileGrants): void {
 }
 
 /** A permission for a folder would cover everything in it. A pipe can be read, but not replaced. */
-function problemWith(info: Deno.FileInfo | undefined, access: Access): string | undefined {
-  if (info?.isDirectory) return "it is a folder";
-  return info && !info.isFile && access === "write" ? "it is not a regular file" : undefined;
+function problemWith(name: string, [path, temporaryPath]: string[], access: Access): string | undefined {
+  const info = tryOrUndefined(() => Deno.statSync(path));
+  if (/[\\/]$/.test(name) || info?.isDirectory) return "it is a folder";
+  if (info && !info.isFile && access === "write") return "it is not a regular file";
+  const temporary = temporaryPath && tryOrUndefined(() => Deno.lstatSync(temporaryPath));
+  return temporary && !temporary.isFile ? `${temporaryPath} exists, and is not a regular file` : undefined;
 }
 
 /** Unlike `realPath`, this also works if the file, or a link's target, does not exist yet. */

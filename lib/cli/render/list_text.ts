@@ -11,6 +11,13 @@ const MARKS: Record<ReturnType<typeof kindOf>, [mark: string, Style]> = {
   proceeding: ["•", "green"],
 };
 const LEAD_WIDTH = 15;
+const TIMELINE_FIELDS = [
+  ["answer", "Text"],
+  ["conditions", "Conditions"],
+  ["owner", "Owner"],
+  ["due", "Due"],
+  ["source", "Source"],
+] as const;
 
 /** Reversals are in capitals, so that they stand out without colour too. */
 function statusLabel(status = "unknown"): [text: string, Style] {
@@ -53,16 +60,11 @@ export function* timelines(changes: Change[], layout: Layout): Generator<string>
 /** A step shows its status, and only the other fields that differ from the step before it. */
 function stepRows(change: Change, { previous, title }: { previous?: Change; title: string }): Row[] {
   const now = describeDecision(change);
-  const before = previous ? describeDecision(previous) : { answer: title, source: "not known" };
-  const fields = {
-    answer: "Text",
-    conditions: "Conditions",
-    owner: "Owner",
-    due: "Due",
-    source: "Source",
-  } as const;
-  const differences = Object.entries(fields).flatMap(([key, label]): Row[] => {
-    const [old, value] = [before, now].map((decision) => Reflect.get(decision, key));
+  const before: Partial<typeof now> = previous
+    ? describeDecision(previous)
+    : { answer: title, source: "not known" };
+  const differences = TIMELINE_FIELDS.flatMap(([key, label]): Row[] => {
+    const [old, value] = [before[key], now[key]];
     return old === value || (!previous && !value)
       ? []
       : [["", `${label}: ${value?.replace("\n", " ") ?? "none"}`]];
