@@ -4,7 +4,7 @@ import widthOf from "string-width";
 import { createLayout } from "../lib/cli/render/layout.ts";
 import { wrap } from "../lib/cli/render/wrap.ts";
 import { parseJsonForPrinting } from "../lib/support/json.ts";
-import { escapeControls, safeJson } from "../lib/support/text.ts";
+import { escapeControls, excerpt, safeJson, wellFormedJson } from "../lib/support/text.ts";
 import { SEEDED } from "./support/samples.ts";
 
 const UNSAFE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/u;
@@ -51,4 +51,14 @@ Deno.test("wrapping counts columns, keeps an address whole, and starts no line w
     "now",
   ]);
   assert.deepEqual(wrap("出荷します。「新」です", 10, widthOf), ["出荷しま", "す。「新」", "です"]);
+});
+
+Deno.test("shortened text and JSON for hosts have no half of a surrogate pair", () => {
+  assert.equal(excerpt("ab🚀c", 3), "ab…");
+  assert.equal(excerpt("ab🚀c", 4), "ab🚀…");
+  assert.equal(excerpt(`a${" ".repeat(28)}🚀`, 3), "a");
+  assert.equal(excerpt("a\ude80b"), "a\ufffdb");
+  assert.deepEqual(JSON.parse(wellFormedJson({ "\ud83d": ["\\\ude80", "\\ud83d", "🚀"] })), {
+    "\ufffd": ["\\\ufffd", "\\ud83d", "🚀"],
+  });
 });

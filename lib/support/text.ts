@@ -25,6 +25,12 @@ export function safeJson(value: unknown, indent?: number): string {
   return escapeControls(JSON.stringify(value, null, indent));
 }
 
+/** `safeJson` with U+FFFD for each half of a surrogate pair, which some JSON parsers reject. */
+export function wellFormedJson(value: unknown): string {
+  // JSON.stringify escapes a surrogate only if it is unpaired.
+  return safeJson(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? "\ufffd");
+}
+
 /** Text on one line, so that no part of it can look like a line that the program wrote. */
 export function oneLine(text: string): string {
   return escapeText(text.trim().replace(/\s+/g, " "));
@@ -32,8 +38,13 @@ export function oneLine(text: string): string {
 
 /** The start of someone else's text, for a message. Remove the token first: half of one cannot be found. */
 export function excerpt(text: string, most = 300): string {
-  const line = oneLine(text.trimStart().slice(0, most * 10));
-  return line.length > most ? `${line.slice(0, most)}…` : line;
+  const line = oneLine(truncate(text.trimStart(), most * 10));
+  return line.length > most ? `${truncate(line, most)}…` : line;
+}
+
+/** At most `most` UTF-16 units of the text, with no half of a surrogate pair. */
+export function truncate(text: string, most: number): string {
+  return text.slice(0, most).replace(/[\ud800-\udbff]$/, "").toWellFormed();
 }
 
 /** Hides a token that was typed in the wrong place, by its prefix. */
