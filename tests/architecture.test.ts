@@ -8,6 +8,7 @@ const LAYERS = [
   ["executable"],
   ["cli"],
   ["mcp"],
+  ["log"],
   ["pins", "feed"],
   ["testing"],
   ["client"],

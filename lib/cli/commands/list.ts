@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { listFromRecord } from "../../feed/list.ts";
-import { listFromLog } from "../../feed/log_query.ts";
+import { listFromLog } from "../../log/query.ts";
 import { filtersSchema } from "../../feed/selection.ts";
 import type { Change } from "../../record/types.ts";
 import { count, safeJson } from "../../support/text.ts";

@@ -1,11 +1,11 @@
+import { checkFilter } from "../../log/checks.ts";
+import { feedFlags, logUpdates } from "../../log/follow.ts";
 import { BEGINNING } from "../../record/tools.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import { INTERVAL_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
 import { booleanFlag, defineCommand, EXIT, pathFlag, secondsFlag } from "../command.ts";
 import { LogFile } from "../feed/log_file.ts";
-import { feedFlags, logUpdates } from "../feed/log_updates.ts";
-import { checkFilter } from "../feed/resume.ts";
 import { UserFile } from "../files/user_file.ts";
 import { Progress } from "../render/progress.ts";
 

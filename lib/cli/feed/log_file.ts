@@ -1,8 +1,8 @@
 /** A log file that this process has locked, and appends to. */
-import type { PageText } from "../../feed/log_writer.ts";
+import type { PageText } from "../../log/writer.ts";
 import { DecisionscopeError } from "../../support/errors.ts";
 import { isSameFile, type UserFile, writeAll } from "../files/user_file.ts";
-import { type LogTail, readLogTail } from "./log_tail.ts";
+import { type LogTail, readLogTail } from "../../log/tail.ts";
 
 const LOCK_WAIT_MS = 2000;
 
@@ -20,7 +20,11 @@ export class LogFile {
     const handle = await file.openLocked(file.path, LOCK_WAIT_MS);
     try {
       const { size } = await file.attempt("read", () => handle.stat());
-      const tail = await file.attempt("read", () => readLogTail(handle, { name: file.label, size }));
+      const input = {
+        read: (buffer: Uint8Array) => handle.read(buffer),
+        seek: (offset: number) => handle.seek(offset, Deno.SeekMode.Start),
+      };
+      const tail = await file.attempt("read", () => readLogTail(input, { name: file.label, size }));
       return new LogFile(file, handle, { ...tail, size, isNew });
     } catch (error) {
       handle.close();

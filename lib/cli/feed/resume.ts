@@ -1,8 +1,7 @@
-/** Whether a run may continue a log. Each error here prevents a gap or a duplicate in that log. */
-import { sortedFilter } from "../../feed/log_format.ts";
-import { findLogEnd, type LogEnd } from "../../feed/log_reader.ts";
-import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
-import { oneLine, quote } from "../../support/text.ts";
+/** Which log `drain` and `watch` continue, if any. */
+import { checkFilter } from "../../log/checks.ts";
+import { findLogEnd, type LogEnd } from "../../log/end.ts";
+import { invalidArgument } from "../../support/errors.ts";
 import { type Io, stdinLines } from "../io.ts";
 
 export async function logToResume(
@@ -27,24 +26,4 @@ export async function logToResume(
   if (!log) throw invalidArgument("The input has no checkpoint, so there is nowhere to continue from", hint);
   checkFilter(log, status);
   return log;
-}
-
-export function checkFilter({ checkpoint }: LogEnd, status: string[] | undefined): void {
-  const [kept, asked] = [checkpoint.status, status].map(sortedFilter)
-    .map((filter) => filter ? `--status ${oneLine(filter.join(","))}` : "no --status");
-  if (kept === asked) return;
-  throw invalidArgument(
-    `The log was created with ${kept}, but this run has ${asked}`,
-    `Run it with ${kept}, or start a new log`,
-  );
-}
-
-export function checkOrganization({ checkpoint }: LogEnd, orgId: string): void {
-  if (checkpoint.org_id === orgId) return;
-  const message = `This log belongs to organization ${quote(checkpoint.org_id)}, but the token belongs to ${
-    quote(orgId)
-  }`;
-  throw new DecisionscopeError("wrong_organization", message, {
-    hint: "Use that organization's token, or start a new log",
-  });
 }

@@ -1,5 +1,5 @@
 /** The feed for a person at a terminal. */
-import type { Addition } from "../../feed/log_position.ts";
+import type { Addition } from "../../log/position.ts";
 import { isReversal } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { oneLine } from "../../support/text.ts";

@@ -1,21 +1,24 @@
 /** Follows the feed from where a log ends. `drain`, `watch` and `mirror` differ only in where they write. */
 import * as z from "zod";
-import type { Client } from "../../client/client.ts";
-import { Pacer } from "../../client/pacer.ts";
-import { type Addition, LogPosition } from "../../feed/log_position.ts";
-import type { LogEnd } from "../../feed/log_reader.ts";
-import { logFormatter, type PageText } from "../../feed/log_writer.ts";
-import { type FetchPage, pacedPages, PageReader } from "../../feed/page_reader.ts";
-import { statusFilterSchema } from "../../feed/status_filter.ts";
-import { afterSchema, findCursorBefore, searchStart } from "../../feed/seek.ts";
-import { poll } from "../../feed/watch.ts";
-import { cursorToSend, sinceSchema } from "../../record/tools.ts";
-import { prefetch } from "../../support/prefetch.ts";
-import { count } from "../../support/text.ts";
-import type { Progress } from "../render/progress.ts";
-import { checkOrganization } from "./resume.ts";
+import type { Client } from "../client/client.ts";
+import { Pacer, type PacingOptions } from "../client/pacer.ts";
+import { type Addition, LogPosition } from "./position.ts";
+import type { LogEnd } from "./end.ts";
+import { logFormatter, type PageText } from "./writer.ts";
+import { type FetchPage, pacedPages, PageReader } from "../feed/page_reader.ts";
+import { statusFilterSchema } from "../feed/status_filter.ts";
+import { afterSchema, findCursorBefore, searchStart } from "../feed/seek.ts";
+import { poll } from "../feed/watch.ts";
+import { cursorToSend, sinceSchema } from "../record/tools.ts";
+import { prefetch } from "../support/prefetch.ts";
+import { count } from "../support/text.ts";
+import { checkOrganization } from "./checks.ts";
 
 export const feedFlags = z.object({ since: sinceSchema, after: afterSchema, status: statusFilterSchema });
+
+interface Progress extends Pick<PacingOptions, "onRetry"> {
+  update(text: string): void;
+}
 
 export interface LogUpdate {
   addition: Addition;

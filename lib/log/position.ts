@@ -1,6 +1,6 @@
 import type { Change, ChangePage } from "../record/types.ts";
-import { keyOf } from "./log_format.ts";
-import type { LogEnd } from "./log_reader.ts";
+import { keyOf } from "./format.ts";
+import type { LogEnd } from "./end.ts";
 
 /** What a page adds to a log. */
 export interface Addition {

@@ -1,6 +1,6 @@
-import { changeLines, type Checkpoint, checkpointLine } from "./log_format.ts";
-import type { Addition } from "./log_position.ts";
-import type { LogEnd } from "./log_reader.ts";
+import { changeLines, type Checkpoint, checkpointLine } from "./format.ts";
+import type { Addition } from "./position.ts";
+import type { LogEnd } from "./end.ts";
 
 export interface PageText {
   changes: string;

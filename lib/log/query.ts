@@ -5,8 +5,8 @@ import { invalidArgument } from "../support/errors.ts";
 import { atPlace } from "../support/line_errors.ts";
 import type { Line } from "../support/lines.ts";
 import { count, oneLine } from "../support/text.ts";
-import { type Checkpoint, MAX_LINES_AFTER_CHECKPOINT, notALog, parseLogLine } from "./log_format.ts";
-import { type Filters, Selection } from "./selection.ts";
+import { type Checkpoint, MAX_LINES_AFTER_CHECKPOINT, notALog, parseLogLine } from "./format.ts";
+import { type Filters, Selection } from "../feed/selection.ts";
 
 /** `notes` say why the list may be incomplete. */
 export async function listFromLog(

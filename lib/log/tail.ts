@@ -1,12 +1,17 @@
 /** Finds where a log file ends by reading only its tail. */
-import { MAX_LINES_AFTER_CHECKPOINT, notALog } from "../../feed/log_format.ts";
-import { findLogEnd, type LogEnd } from "../../feed/log_reader.ts";
-import { isFields, parseJson } from "../../support/json.ts";
-import { type Line, LINE_FAULT, readLines } from "../../support/lines.ts";
+import { MAX_LINES_AFTER_CHECKPOINT, notALog } from "./format.ts";
+import { findLogEnd, type LogEnd } from "./end.ts";
+import { isFields, parseJson } from "../support/json.ts";
+import { type Line, LINE_FAULT, type Reader, readLines } from "../support/lines.ts";
 
 /** A few ordinary pages. A larger tail is read only if this has no checkpoint. */
 const FIRST_TAIL_BYTES = 256 * 1024;
 const CHECKPOINT_START = `{"cursor":"`;
+
+interface Seekable extends Reader {
+  /** Moves to this offset from the start, and returns it. */
+  seek(offset: number): Promise<number>;
+}
 
 export interface LogTail {
   /** Undefined if the log has not been started yet. */
@@ -16,7 +21,7 @@ export interface LogTail {
 }
 
 export async function readLogTail(
-  handle: Deno.FsFile,
+  handle: Seekable,
   { name, size }: { name: string; size: number },
 ): Promise<LogTail> {
   for (let tailBytes = FIRST_TAIL_BYTES;; tailBytes *= 4) {
@@ -40,10 +45,10 @@ export async function readLogTail(
 }
 
 async function linesFrom(
-  handle: Deno.FsFile,
+  handle: Seekable,
   start: number,
 ): Promise<{ lines: Line[]; lastLineStart: number }> {
-  let position = await handle.seek(start, Deno.SeekMode.Start);
+  let position = await handle.seek(start);
   let lastLineStart = start;
   async function read(buffer: Uint8Array): Promise<number | null> {
     const length = await handle.read(buffer);

@@ -3,14 +3,14 @@ import { invalidArgument } from "../support/errors.ts";
 import { atPlace } from "../support/line_errors.ts";
 import type { Line } from "../support/lines.ts";
 import { count } from "../support/text.ts";
-import { CursorTrail } from "./cursor_trail.ts";
+import { CursorTrail } from "../feed/cursor_trail.ts";
 import {
   CHANGE_LINE_START,
   type Checkpoint,
   keyOf,
   MAX_LINES_AFTER_CHECKPOINT,
   parseLogLine,
-} from "./log_format.ts";
+} from "./format.ts";
 
 export interface LogEnd {
   checkpoint: Checkpoint;
