@@ -44,6 +44,8 @@ Deno.test("each failure is on its own check's line, with its remedy", async () =
       endpoint({ whoami: () => status(401, {}, TOKEN) }),
       /^ok +connection.*\nFAIL +organization .*RITHMO_MCP_TOKEN/m,
     ],
+    [endpoint({ whoami: () => status(401, {}, "<html>Sign in</html>") }), /^FAIL +connection .*gateway/m],
+    [endpoint({ whoami: () => status(403, {}, "<html>Denied</html>") }), /^FAIL +connection .*gateway/m],
     [endpoint({ whoami: () => status(403) }), /^FAIL +scope .*mcp:read/m],
     [
       endpoint({ whoami: (request) => answer(request, { ...identity, scopes: [] }) }),

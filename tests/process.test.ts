@@ -4,7 +4,7 @@ import { createTestRecord } from "../lib/testing/mod.ts";
 import { FROM_SOURCE } from "../tooling/shell.ts";
 import { bash, exits, fails, run, scratch, spawn, textOf } from "./support/process.ts";
 import { identity, TOKEN, toLines } from "./support/samples.ts";
-import { listen, sdkServer, serveRecord } from "./support/servers.ts";
+import { listen, refusingProxy, sdkServer, serveRecord } from "./support/servers.ts";
 
 const linuxOnly = { ignore: Deno.build.os !== "linux" };
 
@@ -56,6 +56,20 @@ Deno.test("a loopback call does not go through HTTP_PROXY", async () => {
   assert.deepEqual([JSON.parse(stdout), proxied], [identity, 0]);
 });
 
+Deno.test("a proxy's refusal names HTTPS_PROXY, and a refused login is not tried again", async () => {
+  const refusals = [
+    ["HTTP/1.1 407 Proxy Authentication Required\r\n\r\n", 1, /HTTP 407.*\n.*password in HTTPS_PROXY/],
+    ["HTTP/1.1 502 Bad Gateway\r\n\r\n", 2, /The proxy did not open.*\n.*HTTPS_PROXY/],
+    ["", 2, /The proxy did not open.*\n.*HTTPS_PROXY/],
+  ];
+  for (const [reply, attempts, says] of refusals) {
+    using proxy = await refusingProxy(reply);
+    const { stderr } = fails(await run(["whoami", "--retries=1"], { env: proxy.env }), 1, says);
+    assert.doesNotMatch(stderr, /secret|RITHMO_MCP_URL/);
+    assert.equal(proxy.requests.length, attempts);
+  }
+});
+
 Deno.test("a closed pipe is quiet, and keeps the exit code", async () => {
   using server = serveRecord(createTestRecord());
   const stale = toLines([{ pin: 1, query: { question: "dark mode" }, answer: "Old.", conditions: null }]);
@@ -100,6 +114,12 @@ Deno.test(
 
 Deno.test("stdin that cannot be read is a failure", linuxOnly, async () => {
   fails(await bash(`"$@" --demo verify < /`), 1, /Cannot read stdin/);
+});
+
+Deno.test("importing an entry point does nothing", async () => {
+  const imports = ["cli.ts", "mcp.ts"].map((name) => `import "${import.meta.resolve(`../${name}`)}";`);
+  const program = [Deno.execPath(), "eval", `${imports.join("")} console.log(typeof caches);`];
+  assert.deepEqual(await run([], { program }), { code: 0, stdout: "object\n", stderr: "" });
 });
 
 Deno.test("the demo tells the whole story", async () => {

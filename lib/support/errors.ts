@@ -36,6 +36,8 @@ export interface ErrorDetails {
   status?: number;
   /** How long the endpoint asked callers to wait, in milliseconds. */
   retryAfterMs?: number;
+  /** Whether a gateway, proxy or sign-in page answered in place of the record. Defaults to false. */
+  fromGateway?: boolean;
   /** The reason of the caller's signal, where that ended the call. */
   cause?: unknown;
 }
@@ -54,6 +56,8 @@ export class DecisionscopeError extends Error {
   readonly status?: number;
   /** How long the endpoint asked callers to wait, in milliseconds. */
   readonly retryAfterMs?: number;
+  /** Whether a gateway, proxy or sign-in page answered in place of the record. */
+  readonly fromGateway: boolean;
 
   /** The message says what failed; the fix goes in `details.hint`. */
   constructor(code: ErrorCode, message: string, details: ErrorDetails) {
@@ -63,15 +67,16 @@ export class DecisionscopeError extends Error {
     this.retryable = details.retryable ?? false;
     this.status = details.status;
     this.retryAfterMs = details.retryAfterMs;
+    this.fromGateway = details.fromGateway ?? false;
   }
 }
 
 /** The same error with a better hint. */
 export function withHint(
-  { code, message, retryable, status }: DecisionscopeError,
+  { code, message, retryable, status, fromGateway }: DecisionscopeError,
   hint: string,
 ): DecisionscopeError {
-  return new DecisionscopeError(code, message, { hint, retryable, status });
+  return new DecisionscopeError(code, message, { hint, retryable, status, fromGateway });
 }
 
 /** The caller's own mistake, found before any request. */

@@ -1,6 +1,8 @@
 /** Real HTTP servers on loopback. */
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import * as z from "zod";
 import { toolResult } from "../../lib/testing/replies.ts";
 import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
@@ -14,6 +16,21 @@ export function listen(handler, { token = TOKEN, tls = undefined } = {}) {
 }
 
 export const serveRecord = (record, tls = undefined) => listen(record.fetch, { token: record.token, tls });
+
+/** A proxy that answers every CONNECT with `reply`, and the settings of a record behind it. */
+export async function refusingProxy(reply) {
+  const requests = [];
+  const server = createServer((client) =>
+    client.on("error", () => {}).once("data", (head) => (requests.push(`${head}`), client.end(reply)))
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  const env = {
+    ...settingsFor(port, { token: TOKEN, scheme: "https" }),
+    HTTPS_PROXY: `http://me:secret@127.0.0.1:${port}`,
+  };
+  return { env, requests, [Symbol.dispose]: () => server.close() };
+}
 
 /** A record built on the official SDK. The answer to a question is "Yes: " and the question. */
 export function sdkServer({ hasSessions = false, asJson = false, pings = false } = {}) {

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { resolveAddress } from "../../client/address.ts";
-import { GATEWAY_HINT } from "../../client/http/failures.ts";
 import { redactorFor } from "../../client/http/redact.ts";
 import { resolveToken } from "../../client/token.ts";
 import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE } from "../../record/access.ts";
@@ -62,7 +61,7 @@ export default defineCommand({
 async function examineEndpoint({ client, endpoint }: Context): Promise<Record<string, Finding>> {
   const identity = await attempt(() => client().whoami());
   const { error } = identity;
-  if (error && (!ANSWERED.includes(error.code) || error.hint.startsWith(GATEWAY_HINT))) {
+  if (error && (!ANSWERED.includes(error.code) || error.fromGateway)) {
     return { connection: failed(error) };
   }
   if (error && TOKEN_REFUSED.includes(error.code)) {

@@ -1,6 +1,11 @@
 /** Says what a failed exchange means, and what to do about it. */
 import { READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../../record/access.ts";
-import { DecisionscopeError, type ErrorCode, isPermissionError } from "../../support/errors.ts";
+import {
+  DecisionscopeError,
+  type ErrorCode,
+  type ErrorDetails,
+  isPermissionError,
+} from "../../support/errors.ts";
 import { anyValue, lenientObject, lenientText } from "../../support/lenient.ts";
 import { excerpt } from "../../support/text.ts";
 import { hostAndPort } from "../../support/url.ts";
@@ -21,9 +26,26 @@ export interface Refusal {
   rpcCode: unknown;
 }
 
-const PATH_HINT = `Check ${URL_VARIABLE}: it must be the record's MCP address, which ends in /api/mcp`;
-export const GATEWAY_HINT = "A gateway, proxy or sign-in page in front of the record stopped the request. " +
-  "Connect to its VPN, or ask its operator to let requests with a bearer token through to /api/mcp";
+type Diagnosis = Pick<ErrorDetails, "hint" | "fromGateway">;
+
+const WRONG_PATH: Diagnosis = {
+  hint: `Check ${URL_VARIABLE}: it must be the record's MCP address, which ends in /api/mcp`,
+};
+const GATEWAY: Diagnosis = {
+  hint: "A gateway, proxy or sign-in page in front of the record stopped the request. " +
+    "Connect to its VPN, or ask its operator to let requests with a bearer token through to /api/mcp",
+  fromGateway: true,
+};
+const PROXY_LOGIN: Diagnosis = {
+  hint: "Check the user and password in HTTPS_PROXY (HTTP_PROXY for an http address), " +
+    "as in http://user:password@proxy.example:3128",
+  fromGateway: true,
+};
+const PROXY_TUNNEL: Diagnosis = {
+  hint: "Check HTTPS_PROXY and its login, and ask the proxy's operator to allow this host. " +
+    "To reach the host directly, add it to NO_PROXY",
+  fromGateway: true,
+};
 
 const CERTIFICATE_HINTS: [RegExp, string][] = [
   [/opening CA file/i, "Set DENO_CERT to the full path of a readable PEM file, or unset it"],
@@ -53,30 +75,30 @@ export function statusRefusal({ where }: Target, { status, headers }: Response, 
 
   const retryable = status === 408 || status === 429 || status >= 500;
   const waitMs = retryable ? retryAfterMs(headers) : undefined;
-  const [code, hint] = meaningOf(status, isPage);
+  const [code, { hint, fromGateway }] = meaningOf(status, isPage);
   const text = `The endpoint at ${where} answered HTTP ${status}${detail ? `: ${excerpt(detail)}` : ""}`;
   const refusal = new DecisionscopeError(code, text, {
     hint: waitMs ? `It asks for a wait of ${Math.ceil(waitMs / 1000)} s. Try again after that` : hint,
     status,
     retryable,
     retryAfterMs: waitMs,
+    fromGateway,
   });
   return { refusal, rpcCode: rpc.code };
 }
 
-function meaningOf(status: number, isPage: boolean): [ErrorCode, hint: string] {
-  const badToken = `The token is unknown or revoked. Check ${TOKEN_VARIABLE} and ${URL_VARIABLE}`;
-  const badScope = `The token in ${TOKEN_VARIABLE} needs the scope ${READ_SCOPE}`;
-  if (status === 401) {
-    return ["unauthorized", isPage ? `${GATEWAY_HINT}. Also check ${TOKEN_VARIABLE}` : badToken];
-  }
-  if (status === 403) return ["forbidden", isPage ? GATEWAY_HINT : badScope];
-  if (status === 407) return ["http_error", "The proxy needs credentials: put them in its address"];
-  if (status === 429) return ["rate_limited", "Try again later, or call less often"];
+function meaningOf(status: number, isPage: boolean): [ErrorCode, Diagnosis] {
+  const badToken = { hint: `The token is unknown or revoked. Check ${TOKEN_VARIABLE} and ${URL_VARIABLE}` };
+  const badScope = { hint: `The token in ${TOKEN_VARIABLE} needs the scope ${READ_SCOPE}` };
+  const signIn = { ...GATEWAY, hint: `${GATEWAY.hint}. Also check ${TOKEN_VARIABLE}` };
+  if (status === 401) return ["unauthorized", isPage ? signIn : badToken];
+  if (status === 403) return ["forbidden", isPage ? GATEWAY : badScope];
+  if (status === 407) return ["http_error", PROXY_LOGIN];
+  if (status === 429) return ["rate_limited", { hint: "Try again later, or call less often" }];
   if (status === 408 || status >= 500) {
-    return ["http_error", "The problem is at the endpoint. Try again later"];
+    return ["http_error", { hint: "The problem is at the endpoint. Try again later" }];
   }
-  return ["http_error", PATH_HINT];
+  return ["http_error", WRONG_PATH];
 }
 
 export function rpcRefusal(error: unknown): Refusal {
@@ -106,7 +128,16 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
       .replace(/^error sending request .*?\): (client error \(\w+\): )?/, "")
       .replace("connect ECONNREFUSED", "connection refused by"),
   );
-  // Neither runtime gives certificate errors a type of their own.
+  // Neither runtime gives a proxy's refusal or a certificate error a type of its own.
+  if (/proxy authentication required|Proxy response \(407\)/i.test(reason)) {
+    const message = `The proxy refused the login for a connection to ${where} (HTTP 407)`;
+    return new DecisionscopeError("http_error", message, { ...PROXY_LOGIN, status: 407 });
+  }
+  if (/unsuccessful tunnel|(while|when HTTP) tunneling/i.test(reason)) {
+    // Deno does not give the proxy's status, which may be a transient 502.
+    const message = `The proxy did not open a connection to ${where}: ${reason}`;
+    return new DecisionscopeError("network", message, { ...PROXY_TUNNEL, retryable: true });
+  }
   if (/certificate|CA file/i.test(reason)) {
     const hint = CERTIFICATE_HINTS.find(([sign]) => sign.test(reason))?.[1] ?? UNTRUSTED_HINT;
     return new DecisionscopeError(
@@ -116,7 +147,8 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
     );
   }
   return new DecisionscopeError("network", `The connection to ${where} failed: ${reason}`, {
-    hint: `Check ${URL_VARIABLE} (http or https, host, port), the network and any proxy, then try again`,
+    hint:
+      `Check ${URL_VARIABLE} (http or https, host, port), the network and any HTTPS_PROXY, then try again`,
     retryable: true,
   });
 }
@@ -131,29 +163,33 @@ export function redirectFailure(
   { status, location, problem }: { status: number; location: string; problem: string },
 ): DecisionscopeError {
   const shown = excerpt(redact(location).replace(/[?#].*/, "")) || "no address";
-  const hint = location && URL.canParse(location, url.href)
-    ? redirectHint(url, new URL(location, url))
-    : PATH_HINT;
+  const diagnosis = location && URL.canParse(location, url.href)
+    ? diagnoseRedirect(url, new URL(location, url))
+    : WRONG_PATH;
   return new DecisionscopeError("redirect", `The endpoint redirects (${status}) to ${shown}, ${problem}`, {
-    hint,
+    ...diagnosis,
     status,
   });
 }
 
-function redirectHint(from: URL, to: URL): string {
+function diagnoseRedirect(from: URL, to: URL): Diagnosis {
   if (from.protocol === "https:" && to.protocol === "http:") {
-    return "Keep the https address: plain http would expose the token. Check whether its path should end in a " +
-      "slash, or ask the endpoint's operator to make its proxy pass on X-Forwarded-Proto";
+    return {
+      hint:
+        "Keep the https address: plain http would expose the token. Check whether its path should end in a " +
+        "slash, or ask the endpoint's operator to make its proxy pass on X-Forwarded-Proto",
+    };
   }
-  if (/\/mcp\/?$/.test(to.pathname)) return `If the record has moved, set ${URL_VARIABLE} to its new address`;
-  return /\/mcp\/?$/.test(from.pathname) ? GATEWAY_HINT : PATH_HINT;
+  if (/\/mcp\/?$/.test(to.pathname)) {
+    return { hint: `If the record has moved, set ${URL_VARIABLE} to its new address` };
+  }
+  return /\/mcp\/?$/.test(from.pathname) ? GATEWAY : WRONG_PATH;
 }
 
 export function notMcp({ url, where }: Target, what: string): DecisionscopeError {
   const isGateway = what === "a web page" && /\/api\/mcp\/?$/.test(url.pathname);
-  return new DecisionscopeError("invalid_reply", `The endpoint at ${where} sent ${what}, not an MCP reply`, {
-    hint: isGateway ? GATEWAY_HINT : PATH_HINT,
-  });
+  const message = `The endpoint at ${where} sent ${what}, not an MCP reply`;
+  return new DecisionscopeError("invalid_reply", message, isGateway ? GATEWAY : WRONG_PATH);
 }
 
 export function cutOff({ where }: Target): DecisionscopeError {
