@@ -3,6 +3,18 @@ import { DecisionscopeError, invalidArgument, isPermissionError } from "../../su
 import { oneLine } from "../../support/text.ts";
 import type { Access } from "./named_files.ts";
 
+/** Matched against an error's code and text, since Deno has no code for some of these. */
+const HINTS: [RegExp, string][] = [
+  [/ENOSPC|quota exceeded/i, "The disk, or your quota on it, is full. Free some space"],
+  [/read-only file system/i, "Mount its file system as writable, or use a file elsewhere"],
+  [/no locks|not (supported|implemented)/i, "Its file system may have no locks. Use a file on a local disk"],
+  [/another process/i, "Close the program that has it open"],
+  [
+    /resource busy/i,
+    "A file that is mounted by itself, as into a container, cannot be replaced. Mount its folder instead",
+  ],
+];
+
 export function explainFileError(
   error: unknown,
   verb: Access,
@@ -31,13 +43,15 @@ export function explainFileError(
       "Check the path",
     );
   }
+  const { code, message } = error as Error & { code?: string };
   // Deno's message ends with the operation and the path, which may be the temporary file's.
-  const cause = oneLine((error as Error).message.replace(/ \(os error \d+\).*/s, ""));
+  const cause = oneLine(message.replace(/ \(os error \d+\).*/s, ""));
+  const remedy = HINTS.find(([sign]) => sign.test(`${code} ${cause}`))?.[1];
   if (verb === "read") {
-    return invalidArgument(`${failed}: ${cause}`, "Check the path, and the file's permissions");
+    return invalidArgument(`${failed}: ${cause}`, remedy ?? "Check the path, and the file's permissions");
   }
   const [reason, hint] = error instanceof Deno.errors.PermissionDenied
     ? ["it or its folder is read-only (permission denied)", "Make it writable for this user"]
-    : [cause, "Nothing was lost. Check that the disk is writable and not full, then run it again"];
+    : [cause, `Nothing was lost. ${remedy ?? "Check the path and its file system"}, then run it again`];
   return new DecisionscopeError("io_error", `${failed}: ${reason}`, { hint });
 }
