@@ -8,6 +8,7 @@
  *
  * @module
  */
-import { runFromSource } from "./lib/cli/process.ts";
+import { refuseNode, runFromSource } from "./lib/cli/process.ts";
 
-if (import.meta.main) Deno.exit(await runFromSource(["mcp", ...Deno.args]));
+if (typeof Deno === "undefined") refuseNode();
+else if (import.meta.main) await runFromSource(["mcp", ...Deno.args]);

@@ -6,7 +6,7 @@ import { allCommands } from "../lib/cli/command_table.ts";
 import { FILE_COMMANDS, namedFiles } from "../lib/cli/files/named_files.ts";
 import { describeSchema } from "../lib/support/validation.ts";
 import { bundle, bundleCommand } from "../tooling/build.ts";
-import { checkFiles, importsFromDisk, probeOf } from "../tooling/probe/confinement.ts";
+import { checkDefaultAccess, checkFiles, importsFromDisk, probeOf } from "../tooling/probe/confinement.ts";
 import { FROM_SOURCE_WITH_FILES, ROOT } from "../tooling/shell.ts";
 import { launcherCases } from "./support/launcher_cases.ts";
 import { run, scratch } from "./support/process.ts";
@@ -35,6 +35,7 @@ Deno.test("from source, it keeps the named files and gives up the folder", async
     folder.path,
   );
   await checkFiles(probe);
+  await checkDefaultAccess(probe);
   assert.equal(await importsFromDisk(probe), false);
 });
 

@@ -20,6 +20,11 @@ const LAUNCHER_FLAGS = [
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=8",
 ];
 
+const STAND_IN_FLAGS = [
+  ...LAUNCHER_FLAGS.map((flag) => flag.replace("--allow-env=", "$&NO_COLOR,FORCE_COLOR,")),
+  "--unstable-fs",
+];
+
 export interface Compiler {
   deno: string;
   /** Deno 1, which stands in where the current Deno cannot download its runtime. It needs shims. */
@@ -42,6 +47,14 @@ export async function bundle(
   await denoBundle("--code-splitting", "--outdir", folder, worker);
   // On its own, so that it shares no chunk with third-party code.
   await denoBundle("--output", join(folder, "launcher.js"), "lib/executable/launcher.ts");
+  if (isStandIn) await addStandInGlobals(folder, ["launcher.js", "worker.js"]);
+}
+
+async function addStandInGlobals(folder: string, entries: string[]): Promise<void> {
+  await Deno.copyFile(join(ROOT, "tooling/stand_in/globals.js"), join(folder, "globals.js"));
+  for (const path of entries.map((name) => join(folder, name))) {
+    await Deno.writeTextFile(path, `import "./globals.js";${await Deno.readTextFile(path)}`);
+  }
 }
 
 async function writeStandInImportMap(folder: string): Promise<string> {
@@ -50,7 +63,7 @@ async function writeStandInImportMap(folder: string): Promise<string> {
     .flatMap(([name, target]) => [[name, target], [`${name}/`, `${target.replace("npm:", "npm:/")}/`]]);
   const imports = {
     ...Object.fromEntries(packages),
-    "node:util": urlOf("tooling/stand_in/node_util.js"),
+    "node:util": config.imports["@pkgjs/parseargs"],
     [urlOf("lib/client/http/loopback_pool.ts")]: urlOf("tooling/stand_in/loopback_pool.js"),
   };
   const path = join(folder, "import_map.json");
@@ -70,8 +83,7 @@ export async function compile(
 ): Promise<void> {
   // The code cache is in the shared temporary folder, where another user could put code for the launcher to run.
   const flags = [
-    ...LAUNCHER_FLAGS,
-    isStandIn ? "--unstable-fs" : "--no-code-cache",
+    ...isStandIn ? STAND_IN_FLAGS : [...LAUNCHER_FLAGS, "--no-code-cache"],
     ...target ? ["--target", target] : [],
   ];
   const command = [

@@ -80,7 +80,7 @@ export function outputOf(stream: Pick<typeof Deno.stdout, "write" | "isTerminal"
       if (error instanceof Deno.errors.BrokenPipe || error instanceof Deno.errors.ConnectionReset) {
         return false;
       }
-      throw streamFailure(`Cannot write to ${name}`, { error, hint: "Check the disk, then run it again" });
+      throw streamFailure(`Cannot write to ${name}`, { error, hint: "Check where it is redirected to" });
     }
   }
   const isTerminal = stream.isTerminal();
@@ -88,10 +88,15 @@ export function outputOf(stream: Pick<typeof Deno.stdout, "write" | "isTerminal"
   let lastWrite = Promise.resolve(true);
   return {
     isTerminal,
-    hasColour: isTerminal && !Deno.noColor,
+    hasColour: isTerminal && !isColourOff(),
     columns: () => isTerminal ? terminalColumns() : Infinity,
     write: (text) => lastWrite = lastWrite.then((isOpen) => isOpen && writeAll(encoder.encode(text))),
   };
+}
+
+/** `Deno.noColor` takes any `FORCE_COLOR` for a yes. Reading these two variables needs no permission. */
+function isColourOff(): boolean {
+  return Boolean(Deno.env.get("NO_COLOR")) || /^(0|false)$/.test(Deno.env.get("FORCE_COLOR") ?? "");
 }
 
 /** A parent that shares the pipe, as Node does, may have made it non-blocking. */

@@ -4,12 +4,12 @@
  * launcher gives up its own permissions. No third-party code runs here.
  */
 import { fileGrants } from "../cli/files/grants.ts";
+import { dropDefaultAccess } from "../cli/startup/default_access.ts";
+import { supervise } from "../cli/startup/supervise.ts";
 import { resolveAddress } from "../client/address.ts";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
 import { hostAndPort } from "../support/url.ts";
 import { LOADED } from "./worker_protocol.ts";
-
-const EXIT_CODES: unknown[] = [0, 1, 2, 3, 130, 143];
 
 function allowedHosts(): string[] {
   try {
@@ -20,18 +20,8 @@ function allowedHosts(): string[] {
   }
 }
 
-function exit(code: unknown): never {
-  removeEventListener("unload", exit);
-  if (EXIT_CODES.includes(code)) Deno.exit(Number(code));
-  console.error(
-    "Error: decisionscope stopped unexpectedly\nThis is a bug. Please report it, with what you ran",
-  );
-  Deno.exit(1);
-}
-
-// If the worker ends without posting a code, nothing is left to wait for, and Deno would exit 0.
-addEventListener("unload", exit);
-
+const exit = supervise(Deno.args);
+dropDefaultAccess();
 const files = fileGrants(Deno.args);
 const allowed = { net: allowedHosts(), env: [TOKEN_VARIABLE, URL_VARIABLE], ...files.paths };
 // A permission that is not named is denied, but an empty list can mean "everything".

@@ -1,6 +1,9 @@
 /** The program inside the executable. */
 import { processIo } from "../cli/io.ts";
-import { main } from "../cli/main.ts";
 import { runInWorker } from "./worker_protocol.ts";
 
-runInWorker((files) => main(Deno.args, processIo(files)));
+runInWorker(async (files) => {
+  // Only now may third-party code load.
+  const { main } = await import("../cli/main.ts");
+  return main(Deno.args, processIo(files));
+});

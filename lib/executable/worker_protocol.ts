@@ -1,10 +1,12 @@
 /** The worker's side of its exchange with the launcher. */
 import type { FileGrants } from "../cli/files/grants.ts";
+import { dropDefaultAccess } from "../cli/startup/default_access.ts";
 
 export const LOADED = "loaded";
 
 /** Runs `program` and posts its exit code, which `Deno.exit` in a worker would lose. */
 export function runInWorker(program: (files: FileGrants) => Promise<number>): void {
+  dropDefaultAccess();
   const worker = self as unknown as Worker;
   // Deno would print an uncaught error in full, and that text may contain the token.
   for (const type of ["error", "unhandledrejection"]) {

@@ -10,6 +10,7 @@ import { bundle, compile, compilerAt } from "../../tooling/build.ts";
 import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
 import { McpHost } from "../../tooling/load/mcp_host.ts";
 import {
+  checkDefaultAccess,
   checkFiles,
   checkNetworkAndEnvironment,
   importsFromDisk,
@@ -48,6 +49,7 @@ async function checkConfinement(target: string, folder: string): Promise<void> {
 
   const probe = probeOf([output], await emptyFolder(join(folder, "files")));
   await checkNetworkAndEnvironment(probe);
+  await checkDefaultAccess(probe);
   await checkFiles(probe);
   // Current Deno checks no permission when an executable imports a file. Deno 1 cannot import one at all.
   const canImport = await importsFromDisk(probe);

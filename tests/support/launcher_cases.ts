@@ -2,14 +2,17 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import {
+  checkDefaultAccess,
   checkFiles,
   checkNetworkAndEnvironment,
   PROBE_WORKER,
   probeOf,
 } from "../../tooling/probe/confinement.ts";
-import { exits, fails, run, scratch, spawn } from "./process.ts";
+import { exits, fails, run, scratch, spawn, textOf } from "./process.ts";
 import { TOKEN, toLines } from "./samples.ts";
 import { sdkServer } from "./servers.ts";
+
+const isWindows = Deno.build.os === "windows";
 
 /** `build` bundles a worker into a folder, and returns the command that runs it. */
 export async function launcherCases(t, build) {
@@ -27,6 +30,7 @@ async function probeCases(t, program) {
     () => checkNetworkAndEnvironment(probe),
   );
   await t.step("the worker reaches the named files, and no others", () => checkFiles(probe));
+  await t.step("the worker has no remote imports and no storage", () => checkDefaultAccess(probe));
 
   await t.step("a posted exit code passes through", async () => {
     for (const code of [0, 1, 2, 3, 130, 143]) {
@@ -50,6 +54,25 @@ async function probeCases(t, program) {
     }
     assert.match(exits(await run(["fail to load"], { program }), 1).stderr, /stopped unexpectedly/);
   });
+
+  await t.step("for hook, every end but 0 is a 2 with text", async () => {
+    exits(await run(["hook", "post", "0"], { program }), 0);
+    for (
+      const args of [["post", "1"], ["post", "3"], ["post", "143"], ["throw"], ["close"], ["fail to load"]]
+    ) {
+      const printed = await run(["--timeout", "5", "--demo", "hook", ...args], { program });
+      assert.match(exits(printed, 2).stderr, /Error: .*stopped/);
+    }
+    exits(await run(["ask", "hook", "post", "3"], { program }), 3);
+    for (const signal of isWindows ? [] : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]) {
+      const child = spawn(["hook", "wait"], { program });
+      await child.stdout.getReader().read();
+      child.kill(signal);
+      assert.match(await textOf(child.stderr), new RegExp(`stopped by ${signal}`));
+      assert.equal((await child.status).code, 2);
+      await child.stdin.close();
+    }
+  });
 }
 
 async function programCases(t, program) {
@@ -60,7 +83,7 @@ async function programCases(t, program) {
 
   await t.step("nothing is left running after the end of input, or after SIGTERM", async () => {
     using server = sdkServer({ hasSessions: true });
-    for (const isKilled of Deno.build.os === "windows" ? [false] : [false, true]) {
+    for (const isKilled of isWindows ? [false] : [false, true]) {
       const child = spawn(["mcp"], { program, env: server.env });
       const [stdin, stdout] = [child.stdin.getWriter(), child.stdout.getReader()];
       await stdin.write(

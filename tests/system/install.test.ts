@@ -85,4 +85,15 @@ Deno.test("the tarball installs with npm, and the library runs on Node", async (
     /^passed on v\d+[\d.]*\n$/,
   );
   assert.equal(server.sessions.size, 0);
+
+  for (const name of ["cli.js", "mcp.js"]) {
+    const path = join(cwd, "node_modules", config.name, name);
+    await Deno.symlink(path, join(cwd, name));
+    for (const entry of [path, join(cwd, name)]) {
+      await assert.rejects(
+        run(["node", entry, "verify", "nothing.lock"]),
+        /exited 2\n[^]*@decisionscope\/cli/,
+      );
+    }
+  }
 });

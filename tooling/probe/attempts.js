@@ -7,12 +7,16 @@ const ATTEMPTS = {
   run: (program) => new Deno.Command(program).output(),
   variable: (name) => Deno.env.get(name),
   import: (url) => import(url, { with: { type: "json" } }),
-  async request(name) {
-    if ((await Deno.permissions.request({ name })).state !== "granted") {
-      throw new Error("Requires more access");
-    }
-  },
+  request: async (name) => requires((await Deno.permissions.request({ name })).state === "granted"),
+  // It only asks, so that nothing is sent to the host.
+  importFrom: (host) => requires(Deno.permissions.querySync({ name: "import", host }).state === "granted"),
+  global: (name) => requires(name in globalThis),
+  denoApi: (name) => requires(name in Deno),
 };
+
+function requires(isAllowed) {
+  if (!isAllowed) throw new Error("Requires more access");
+}
 
 async function outcome([kind, target]) {
   try {

@@ -57,6 +57,19 @@ export async function checkNetworkAndEnvironment({ allowed }: Probe): Promise<vo
   }
 }
 
+/** What Deno allows with no flag. The last attempt shows that the probe can succeed. */
+export async function checkDefaultAccess({ allowed }: Probe): Promise<void> {
+  const attempts: Attempts = {
+    esm: ["importFrom", "esm.sh:443"],
+    github: ["importFrom", "raw.githubusercontent.com:443"],
+    caches: ["global", "caches"],
+    localStorage: ["global", "localStorage"],
+    kv: ["denoApi", "openKv"],
+    console: ["global", "console"],
+  };
+  assert.deepEqual(await allowed(["whoami"], attempts), ["console"]);
+}
+
 export async function checkFiles({ allowed, folder }: Probe): Promise<void> {
   const [file, neighbour, inFolder] = ["a, b.lock", "neighbour.lock", join("sub", "inner.lock")];
   await Deno.mkdir(join(folder, "sub"));

@@ -1,3 +1,4 @@
+// What Deno 1.41 lacks, where it stands in as the compiler. The launcher and the worker load this first.
 import { Buffer } from "node:buffer";
 
 globalThis.Buffer ??= Buffer;
@@ -8,4 +9,18 @@ const attempts = new WeakMap();
 Deno.FsFile.prototype.tryLock ??= function (exclusive) {
   if (!attempts.has(this)) attempts.set(this, this.lock(exclusive).then(() => true, () => false));
   return Promise.race([attempts.get(this), new Promise((resolve) => setTimeout(resolve, 50, false))]);
+};
+
+// It has no `import` permission: a remote import needs `net`.
+for (const method of ["querySync", "revokeSync"]) {
+  const original = Deno.permissions[method].bind(Deno.permissions);
+  Deno.permissions[method] = (asked) => asked.name === "import" ? { state: "prompt" } : original(asked);
+}
+
+// It needs a permission for the colour variables.
+globalThis.Worker = class extends Worker {
+  constructor(url, options) {
+    options.deno.permissions.env.push("NO_COLOR", "FORCE_COLOR");
+    super(url, options);
+  }
 };
