@@ -36,7 +36,7 @@ Deno.test("the samples have every shape and every hold", async () => {
   }
 });
 
-Deno.test("paging keeps the contract, with a clock that stands still", async () => {
+Deno.test("paging keeps the contract, and a changed row moves to the end, with a clock that stands still", async () => {
   const record = createTestRecord({ samples: false, now: () => 1000 });
   const client = record.client();
   assert.deepEqual(await client.listDecisionChanges(), { changes: [], cursor: "0_", has_more: false });
@@ -54,6 +54,8 @@ Deno.test("paging keeps the contract, with a clock that stands still", async () 
   record.drop("one");
   const [dropped, ...others] = (await client.listDecisionChanges({ since: cursor })).changes;
   assert.deepEqual([dropped.decision_id, dropped.status, others], [ids[0], "dropped", []]);
+  const { changes } = await client.listDecisionChanges({ since: "0_" });
+  assert.deepEqual(changes.map((change) => change.decision_id), [ids[1], ids[2], ids[0]]);
   await failure(client.listDecisionChanges({ since: "yesterday" }), "tool_error", /invalid cursor/);
 });
 

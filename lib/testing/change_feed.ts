@@ -1,14 +1,20 @@
 import type { Change, ChangePage, Decision } from "../record/types.ts";
 
-/** The test record's feed: append-only, and in the contract's order. */
+/** The test record's feed: a live table with a row per decision, in the contract's order. */
 export class ChangeFeed {
   readonly #rows: { ms: number; change: Change }[] = [];
+  /** By decision, the cursor just after its row. */
+  readonly #cursors = new Map<string, string>();
 
-  /** Adds a change at `ms`, or just late enough to sort after every cursor that was handed out. */
-  append(decision_id: string, { decision, ms }: { decision: Decision; ms: number }): void {
+  /** Moves a decision's row to `ms`, or just late enough to sort after every cursor that was handed out. */
+  put(decision_id: string, { decision, ms }: { decision: Decision; ms: number }): void {
     const last = this.#rows.at(-1);
+    ms = Math.floor(ms);
     if (last) ms = Math.max(ms, decision_id > last.change.decision_id ? last.ms : last.ms + 1);
+    const earlier = this.#cursors.get(decision_id);
+    if (earlier) this.#rows.splice(this.#indexAfter(earlier) - 1, 1);
     this.#rows.push({ ms, change: { decision_id, ...decision, changed_at: new Date(ms).toISOString() } });
+    this.#cursors.set(decision_id, this.#cursorBefore(this.#rows.length));
   }
 
   page({ since, limit = 50 }: { since?: string; limit?: number }): ChangePage {

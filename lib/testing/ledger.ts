@@ -127,7 +127,7 @@ export class Ledger {
 
   #publish(commitment: Commitment, reversal?: "dropped" | "superseded"): void {
     const decision = { ...decisionOf(commitment), ...(reversal && { status: reversal }) };
-    this.feed.append(commitment.id, { decision, ms: this.now() });
+    this.feed.put(commitment.id, { decision, ms: this.now() });
   }
 }
 

@@ -55,7 +55,7 @@ export interface TestRecord {
   client(options?: Pick<ClientOptions, "timeoutMs" | "retries">): Client;
   /** Records a decision on a topic, replacing whatever the topic had, and returns its id. */
   decide(topic: string, fields: DecisionFields): string;
-  /** Changes the decision in effect, such as its status. The feed shows it again. */
+  /** Changes the decision in effect, such as its status. Its one row moves to the end of the feed. */
   update(topic: string, fields: Partial<DecisionFields>): void;
   /** Replaces the decision in effect with a new one of the same type and owner, and returns the new id. */
   supersede(topic: string, fields: DecisionFields): string;
