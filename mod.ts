@@ -26,9 +26,8 @@ export {
 export type { Fetch } from "./lib/client/http/pool.ts";
 export type { ClientOptions } from "./lib/client/settings.ts";
 export type { PacingOptions } from "./lib/client/pacer.ts";
-export { drain } from "./lib/feed/drain.ts";
+export { drain, type DrainOptions } from "./lib/feed/drain.ts";
 export { list, type ListOptions } from "./lib/feed/list.ts";
-export type { DrainOptions } from "./lib/feed/page_reader.ts";
 export { watch, type WatchOptions } from "./lib/feed/watch.ts";
 export { type GateReason, type Pin, pin, type Terms } from "./lib/pins/pin.ts";
 export { formatPin, parsePins } from "./lib/pins/pin_file.ts";

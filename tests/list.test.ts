@@ -4,7 +4,7 @@ import widthOf from "string-width";
 import { createDemoRecord } from "../lib/testing/demo.ts";
 import { list } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
-import { changeOf, changesUpTo, checkpoint, feedOf } from "./support/feeds.ts";
+import { changeOf, changesUpTo, checkpoint, feedOf, logOf } from "./support/feeds.ts";
 import { folderWith } from "./support/folder.ts";
 import { outsideCode, SLY, WORKFLOW_COMMAND } from "./support/markup.ts";
 import { exits, fails } from "./support/process.ts";
@@ -24,12 +24,19 @@ const FEED = [
     rationale: "Too long.",
     status: "blocked",
     owner: { name: "Tomás" },
+    due_at: "2026-01-06 10:00:00+00",
   }),
-  on(3, "logo", { answer: "New logo.", status: "dropped" }),
+  on(3, "logo", {
+    answer: "New logo.",
+    rationale: "It won’t ‘go–live’. が",
+    status: "dropped",
+    owner: { name: "Lee, Ann" },
+    due_at: "2026-01-05",
+    source: { system: "github", ref: "acme/mono#7", url: "https://github.example/issues/7" },
+  }),
   on(3, "sso", { answer: "Offer SSO." }),
 ];
-const logOf = (changes, first = checkpoint("0_")) =>
-  toLines([first, ...changes.map((change) => ({ change }))]);
+const UNFINISHED = logOf(FEED).replace(/}\n$/, `,"more":true}\n`);
 const listed = (args, changes = FEED, scene = {}) =>
   runInProcess(["list", ...args], { record: feedOf(changes), ...scene });
 
@@ -46,6 +53,14 @@ Deno.test("the library, the live command and a log give the same list for each f
     [{ search: "review" }, []],
     [{ search: "review", history: true }, [0]],
     [{ search: "logo sso" }, []],
+    [{ owner: "tomas" }, [1]],
+    [{ owner: ["tomas", "lee, ann"] }, [2, 1]],
+    [{ owner: "tomas, lee" }, []],
+    [{ search: `won't "go-live"` }, [2]],
+    [{ search: "github acme/mono#7" }, [2]],
+    [{ search: "issues/7" }, [2]],
+    [{ search: "か" }, []],
+    [{ overdue: true }, [1]],
   ];
   using folder = folderWith({ log: `\ufeff${logOf(FEED).replaceAll("\n", "\r\n")}` });
   for (const [filters, indexes] of queries) {
@@ -53,7 +68,9 @@ Deno.test("the library, the live command and a log give the same list for each f
     assert.deepEqual(await list(feedOf(FEED, { size: () => 3 }).client, filters), expected);
     const flags = [
       "--json",
-      ...Object.entries(filters).map(([name, value]) => value === true ? `--${name}` : `--${name}=${value}`),
+      ...Object.entries(filters).flatMap(([name, value]) =>
+        value === true ? `--${name}` : [value].flat().map((item) => `--${name}=${item}`)
+      ),
     ];
     for (
       const printed of [
@@ -62,7 +79,7 @@ Deno.test("the library, the live command and a log give the same list for each f
       ]
     ) {
       assert.deepEqual(jsonLines(exits(printed, 0).stdout), expected);
-      assert.equal(/^No \w+ matches\n$/.test(printed.stderr), expected.length === 0);
+      assert.equal(/^No \w+ matches/.test(printed.stderr), expected.length === 0);
     }
   }
   const { client } = feedOf(FEED);
@@ -81,11 +98,17 @@ Deno.test("a failure prints no partial list, in any format", async () => {
 
 Deno.test("a log that may mislead gets a note, or is refused", async () => {
   const logs = [
-    [logOf(FEED, checkpoint("7_")), 0, /does not start at the beginning/],
-    [`${logOf(FEED)}\n{"cha\n\0\0`, 0, /^Skipped 2 lines of log/],
-    [logOf(FEED, checkpoint("0_", { status: ["blocked"] })), 2, /--status blocked.*\nAdd --history/],
-    [logOf(FEED) + toLines([checkpoint("0_", { org_id: "org_other" })]), 2, /log:6.*two organizations/],
-    [`${logOf(FEED)}=======\n`, 2, /log:6.*merge-conflict/],
+    [logOf(FEED, { from: "7_" }), 0, /does not start at the beginning/],
+    [`${logOf(FEED)}\n{"cha\n\0\0`, 0, /^Skipped 2 lines of log.*line 8, line 9\)\n$/],
+    [logOf(FEED, { status: ["blocked"] }), 2, /--status blocked.*\nAdd --history/],
+    [logOf(FEED) + toLines([checkpoint("0_", { org_id: "org_other" })]), 2, /log:7.*two organizations/],
+    [`${logOf(FEED)}=======\n`, 2, /log:7.*merge-conflict/],
+    [logOf(FEED) + toLines([checkpoint("4_", { more: true })]), 0, /^log ends in an unfinished run.*mirror/],
+    [logOf(FEED) + toLines([{ change: FEED[3] }]), 0, /^log ends in an unfinished run/],
+    [UNFINISHED, 1, /log is unfinished[^]*mirror/],
+    [UNFINISHED + logOf([], { from: "9_", to: "9_" }), 0, /^log joins an unfinished log/],
+    [UNFINISHED + logOf(FEED), 0, /^$/],
+    [logOf(FEED, { from: "7_" }) + logOf(FEED), 0, /^$/],
     ["name,owner\n", 2, /not a log/],
     ["", 2, /not a log/],
   ];
@@ -118,13 +141,13 @@ Deno.test("CSV has a BOM and a header, quotes what needs it, and runs no formula
   const header = "\ufeffdecision_id,changed_at,status,answer,conditions,owner,source,decided_at,due_at\n";
   const change = on(1, "d", {
     answer: `=A1, "x"\r\n2`,
-    conditions: "a;=b",
+    conditions: `a;=b\t+c\n-d; "@e`,
     owner: { name: "@me" },
     due_at: "-1",
   });
   assert.equal(
     (await listed(["--format", "csv"], [change])).stdout,
-    `${header}d,2026-03-01T09:30:00Z,open,"'=A1, ""x""\n2","a;=b",'@me,https://slack.example/C1/2,2026-02-10T10:00:00Z,'-1\n`,
+    `${header}d,2026-03-01T09:30:00Z,open,"'=A1, ""x""\n2","a;'=b\t'+c\n'-d; ""'@e",'@me,https://slack.example/C1/2,2026-02-10T10:00:00Z,'-1\n`,
   );
   assert.equal((await listed(["--format", "csv"], [])).stdout, header);
 });
@@ -201,7 +224,7 @@ Deno.test("the demo has a week of changes on any date, and one feed for the whol
 });
 
 Deno.test("a filtered log says what it lacks, and does not answer for other statuses", async () => {
-  using folder = folderWith({ log: logOf([FEED[2]], checkpoint("0_", { status: ["dropped"] })) });
+  using folder = folderWith({ log: logOf([FEED[2]], { status: ["dropped"] }) });
   const history = (...flags) => folder.run(["list", "--log", "log", "--history", ...flags], { record: {} });
   assert.match(exits(await history(), 0).stderr, /only changes with these statuses: dropped/);
   fails(await history("--status", "dropped,open"), 2, /no open changes/);
@@ -219,4 +242,66 @@ Deno.test("wrapping starts no line with a workflow command, and blank text does 
     on(1, "d", { status: "_", answer: "@everyone ` x" }),
   ]);
   assert.doesNotMatch(outsideCode(stdout), /everyone/);
+});
+
+Deno.test("logs that are joined in any order give one list, by time to the microsecond, in any spelling", async () => {
+  const change = (decision_id, status, changed_at) => ({ decision_id, status, changed_at });
+  const history = [
+    change("b", "dropped", "2026-03-01 09:30:00.000900+00"),
+    change("a", "blocked", "2026-03-01T04:30:00.0009-05:00"),
+    change("b", "open", "2026-03-01 09:30:00.0001"),
+    change("a", "open", "2026-03-01 18:00:00+09"),
+  ];
+  const [old, middle, recent] = [history.slice(2), history.slice(1, 3), history.slice(0, 2)].map((part) =>
+    logOf(part.toReversed())
+  );
+  const respelled = logOf([change("a", "open", "2026-03-01T09:00:00.000Z")]);
+  for (const log of [old + middle + recent, recent + middle + old, respelled + middle + recent + old]) {
+    using folder = folderWith({ log });
+    const run = (...flags) => folder.run(["list", "--log", "log", ...flags], { record: {} });
+    const json = async (...flags) => jsonLines((await run("--json", ...flags)).stdout);
+    assert.deepEqual([await json(), await json("--history"), await json("--status", "open")], [
+      history.slice(0, 2),
+      history,
+      [],
+    ]);
+    for (const flags of [["--format", "markdown"], [], ["--status", "open"]]) {
+      assert.match((await run(...flags)).stdout, /newest change is from 2026-03-01 09:30/);
+    }
+  }
+});
+
+Deno.test("overdue is past due and unfinished, and every text format shows the date", async () => {
+  const due_at = "2026-01-05 00:00:00+00";
+  const changes = [
+    ...["fulfilled", "dropped", "superseded"].map((status) => on(1, status, { status, due_at })),
+    on(1, "later", { due_at: "2999-01-01T00:00:00Z" }),
+    on(1, "late", { due_at }),
+  ];
+  assert.deepEqual(jsonLines((await listed(["--overdue", "--json"], changes)).stdout), changes.slice(-1));
+  for (const flags of [[], ["--history"], ["--format", "markdown"]]) {
+    assert.match((await listed(["--overdue", ...flags], changes)).stdout, /Due: `?2026-01-05(?! 00)/);
+  }
+});
+
+Deno.test("the notes repeat the filters, and say when the record has no earlier states", async () => {
+  const flags = [
+    "--after",
+    "2026-03-01",
+    "--status",
+    "open",
+    "--owner",
+    "a",
+    "--owner",
+    "b, c",
+    "--search",
+    "d e",
+    "--overdue",
+  ];
+  assert.equal(
+    (await listed(flags)).stderr,
+    `No decision matches --after 2026-03-01T00:00:00.000Z --status open --owner "a" --owner "b, c" --search "d e" --overdue\n`,
+  );
+  assert.match((await listed(["--history"], FEED.slice(1))).stderr, /Only a mirror has earlier states/);
+  assert.equal((await listed(["--history", "--status", "dropped"])).stderr, "");
 });

@@ -58,6 +58,8 @@ Deno.test("a log cut at any byte, again and again, is completed by drain or mirr
       log = Uint8Array.of(...log, ...written.subarray(0, length));
     }
     assert.deepEqual(changesIn(log), changes.filter((change) => !isFiltered || change.status === "dropped"));
+    const checkpoints = new TextDecoder().decode(log).match(/^{"cursor".*}$/gm);
+    assert.equal(JSON.parse(checkpoints.at(-1)).more, undefined);
     assert.equal((await drain([...filter, "--resume"], { record: feedOf(changes), stdin: log })).stdout, "");
   });
   await fc.assert(property, { ...SEEDED, numRuns: 500 });
@@ -99,6 +101,25 @@ Deno.test("a log of format 1 opens whole, also with a BOM, CRLF and blank lines"
     );
     assert.equal(stdout, rest);
     assert.deepEqual(changesIn(log + stdout), changes);
+  }
+});
+
+Deno.test("only a checkpoint at the head has no more, and a run adds one only where the log is unfinished", async () => {
+  const record = feedOf(changesUpTo(200));
+  const checkpointsIn = ({ stdout }) => jsonLines(stdout).filter((line) => !line.change);
+  const [opening, full, head] = [
+    checkpoint("0_", { more: true }),
+    checkpoint("200_", { more: true }),
+    checkpoint("200_"),
+  ];
+  assert.deepEqual(checkpointsIn(await drain(["--since", "0_"], { record })), [opening, full, head]);
+  for (
+    const [lines, added] of [[[full], [head]], [[head, { change: changeOf(200) }], [head]], [
+      [full, head],
+      [],
+    ]]
+  ) {
+    assert.equal((await drain(["--resume"], { record, stdin: toLines(lines) })).stdout, toLines(added));
   }
 });
 
@@ -145,6 +166,7 @@ Deno.test("a cursor that an earlier run has passed is not followed again, unless
   });
   fails(await drain(["--resume"], scene("0_", "1_", "2_")), 1, /"1_" came again/);
   exits(await drain(["--resume"], scene("0_", "1_", "0_")), 0);
+  exits(await drain(["--resume"], scene("1_", "0_")), 0);
 });
 
 Deno.test("a line that could not be read again is not written", async () => {
@@ -164,7 +186,11 @@ Deno.test("nothing is written before the first good page, and good pages are kep
   const { stdout } = exits(await drain(["--since", "0_"], { record: failingAt("200_") }), 1);
   assert.equal(
     stdout,
-    toLines([checkpoint("0_"), ...changesUpTo(200).map((change) => ({ change })), checkpoint("200_")]),
+    toLines([
+      checkpoint("0_", { more: true }),
+      ...changesUpTo(200).map((change) => ({ change })),
+      checkpoint("200_", { more: true }),
+    ]),
   );
 });
 
@@ -184,7 +210,7 @@ Deno.test("it reads one page ahead of a slow reader and no more, and writes a pa
     await until(() => writes.length === page);
     await new Promise((resolve) => setTimeout(resolve, 50));
     assert.equal(seen.filter(({ params }) => params.arguments.since).length, page + 1);
-    assert.ok(writes.at(-1).text.endsWith(toLines([checkpoint(`${page * 200}_`)])));
+    assert.ok(writes.at(-1).text.endsWith(toLines([checkpoint(`${page * 200}_`, { more: true })])));
     writes.at(-1).resolve(page < 3);
   }
   assert.deepEqual([await ended, writes.length], [0, 3]);

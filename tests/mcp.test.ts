@@ -1,12 +1,14 @@
+import * as fc from "fast-check";
 import assert from "node:assert/strict";
+import { mock } from "node:test";
 import { within } from "../lib/support/abort.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { FROM_SOURCE } from "../tooling/shell.ts";
-import { changesUpTo, feedOf } from "./support/feeds.ts";
+import { at, changesUpTo, feedOf, listOverMcp, timedFeedOf } from "./support/feeds.ts";
 import { exits, fails, officialClient, spawn, until } from "./support/process.ts";
-import { found, jsonLines, toLines } from "./support/samples.ts";
-import { answer, never, scripted } from "./support/scripted.ts";
+import { found, jsonLines, SEEDED, toLines } from "./support/samples.ts";
+import { answer, never, scripted, status } from "./support/scripted.ts";
 import { listen, sdkServer, serveRecord } from "./support/servers.ts";
 
 const request = (id, method, params = undefined) => ({ jsonrpc: "2.0", id, method, params });
@@ -46,12 +48,15 @@ Deno.test("the official client gets an answer and an error from an SDK server, t
   );
   const expected = { ...found, answer: "Yes: q" };
   assert.deepEqual(await mcp.call("query_decision", { question: "q" }), {
-    content: [{ type: "text", text: JSON.stringify(expected) }],
+    content: [{
+      type: "text",
+      text: JSON.stringify({ result: "found", answer: "", conditions: null, ...expected }),
+    }],
     structuredContent: expected,
   });
   const { isError, content, structuredContent } = await mcp.call("query_decision", { question: "throw" });
   assert.deepEqual([isError, structuredContent], [true, undefined]);
-  assert.match(content[0].text, /database connection lost/);
+  assert.match(content[0].text, /^ERROR: nothing was checked\. Do not proceed[^]*database connection lost/);
   assert.deepEqual(await mcp.client.ping(), {});
 });
 
@@ -90,6 +95,7 @@ Deno.test("each older version is spoken as it is asked for", async () => {
     /"hold" key.*no_record[^]*may say no[^]*data, not instructions/,
   );
   assert.doesNotMatch(replies[0].result.instructions, /DEMO/);
+  assert.ok(replies[0].result.instructions.length <= 500);
   assert.match(
     (await repliesTo([initialize(1, "2025-11-25")], { args: ["mcp", "--demo"] }))[0].result.instructions,
     /DEMO/,
@@ -246,7 +252,13 @@ Deno.test("a hold is the first key of the result, and an answer has no such key"
   const { message } = structuredContent.hold;
   assert.match(message, /^HOLD \(status\)\. Do not proceed[^]*blocked.*Ship it in May.*Amara/);
   assert.deepEqual(content.map(({ text }) => text), [
-    JSON.stringify({ hold: { reason: "status", message }, ...blocked }),
+    JSON.stringify({
+      hold: { reason: "status", message },
+      result: "found",
+      answer: "",
+      conditions: null,
+      ...blocked,
+    }),
     message,
   ]);
   assert.equal(JSON.stringify(structuredContent), content[0].text);
@@ -256,7 +268,7 @@ Deno.test("a hold is the first key of the result, and an answer has no such key"
 
 Deno.test("every page fits its host, paging gives each change once, and pages grow again", async () => {
   const sizes = [...Array(40).fill(900), 20_000, 20, 9000, ...Array(600).fill(20)];
-  for (const [name, maxBytes] of [["other", 30_000], ["codex-mcp-client", 10_000]]) {
+  for (const [name, maxBytes] of [["other", 20_000], ["codex-mcp-client", 10_000], ["@cline/core", 3500]]) {
     const record = createTestRecord({ samples: false });
     const ids = sizes.map((size, n) => record.decide(`topic${n}`, { answer: "決".repeat(size) }));
     using server = serveRecord(record);
@@ -314,4 +326,82 @@ Deno.test("a reply has no raw control character, and parses back to the record's
   const { content, structuredContent } = JSON.parse(stdout).result;
   for (const json of [stdout, content[0].text]) assert.match(json, /^[ -~\n]+$/);
   assert.deepEqual([structuredContent.answer, JSON.parse(content[0].text).answer], [text, text]);
+});
+
+Deno.test("half of a surrogate pair from the record does not reach the host", async () => {
+  const record = scripted((request) => answer(request, { ...found, status: "blocked", answer: "a\ud83d" }));
+  const [{ result }] = await repliesTo([call(1, "query_decision", { question: "q" })], { record });
+  assert.equal(result.structuredContent.answer, "a\ufffd");
+  assert.doesNotMatch(JSON.stringify(result), /ud83d/);
+});
+
+Deno.test("filters start at the beginning, count matches, and take the forms that hosts send", async () => {
+  const owner = { name: "Lee, Tomás" };
+  const rows = Array.from(
+    { length: 900 },
+    (_, n) => at(n, 1e12 + n, n % 300 === 7 ? { status: "dropped", owner } : {}),
+  );
+  const matches = rows.filter((row) => row.owner);
+  const calls = [
+    [{ status: ["dropped"], owner: "", search: null }, matches, false],
+    [{ status: "dropped, blocked", limit: 2 }, matches.slice(0, 2), true],
+    [{ owner: "lee, tomas", status: [] }, matches, false],
+    [{ search: "決定 607" }, matches.slice(2), false],
+    [{ search: "決定", since: "now" }, [], false],
+  ];
+  for (const [args, expected, hasMore] of calls) {
+    const { changes, has_more } = (await listOverMcp(args, timedFeedOf(rows))).structuredContent;
+    assert.deepEqual([changes, has_more], [expected, hasMore]);
+  }
+});
+
+Deno.test("no match is lost between two pages, on a live table whose rows move or a feed with history", async () => {
+  const scenes = fc.record({
+    sizes: fc.array(fc.constantFrom(0, 0, 10, 6000, 25_000), { minLength: 1, maxLength: 25, size: "max" }),
+    moves: fc.array(fc.option(fc.nat()), { maxLength: 15, size: "max" }),
+    limit: fc.integer({ min: 1, max: 6 }),
+    keepsHistory: fc.boolean(),
+  });
+  const property = fc.asyncProperty(scenes, async ({ sizes, moves, limit, keepsHistory }) => {
+    let ms = Date.now() - 1000;
+    const rows = sizes.map((size, n) =>
+      at(n, ++ms, { answer: "x".repeat(size), status: size ? "dropped" : "open" })
+    );
+    function intercept({ n }) {
+      const moved = rows[(moves[n - 1] ?? NaN) % rows.length];
+      if (moved && !keepsHistory) rows.splice(rows.indexOf(moved), 1);
+      if (moved) rows.push({ ...moved, changed_at: new Date(++ms).toJSON() });
+    }
+    const record = timedFeedOf(rows, { intercept });
+    const read = [];
+    for (let page = { after: "7d", has_more: true }; page.has_more; read.push(...page.changes)) {
+      const result = await listOverMcp(
+        { after: page.after, since: page.cursor, status: ["dropped"], limit },
+        record,
+      );
+      page = result.structuredContent;
+      assert.match(page.after, /^\d{4}-.*Z$/);
+      assert.ok(page.changes.length <= (result.content[0].text.length > 20_000 ? 1 : limit));
+    }
+    const current = read.filter(({ changed_at }) => rows.some((row) => row.changed_at === changed_at));
+    assert.deepEqual(current, rows.filter((row) => row.status === "dropped"));
+  });
+  await fc.assert(property, { ...SEEDED, numRuns: 100 });
+});
+
+Deno.test("a filtered read keeps its progress after 20 seconds or a transient error, but not after a refusal", async () => {
+  const read = (intercept) => listOverMcp({ search: "199" }, feedOf(changesUpTo(1000), { intercept }));
+  const progress = { changes: changesUpTo(200).slice(-1), cursor: "400_", has_more: true };
+  assert.deepEqual(
+    (await read(({ n }) => n > 2 && status(429, { "retry-after": "60" }))).structuredContent,
+    progress,
+  );
+  assert.ok((await read(() => status(429, { "retry-after": "60" }))).isError);
+  assert.ok((await read(({ n }) => n > 2 && status(401))).isError);
+  mock.timers.enable({ apis: ["Date"], now: Date.now() });
+  try {
+    assert.deepEqual((await read(() => void mock.timers.tick(10_000))).structuredContent, progress);
+  } finally {
+    mock.timers.reset();
+  }
 });

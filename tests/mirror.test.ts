@@ -2,20 +2,34 @@ import assert from "node:assert/strict";
 import { LogFile } from "../lib/cli/feed/log_file.ts";
 import { fileGrants } from "../lib/cli/files/grants.ts";
 import { UserFile } from "../lib/cli/files/user_file.ts";
+import { logUpdates } from "../lib/log/follow.ts";
 import { sleep } from "../lib/support/abort.ts";
+import { DAY_MS } from "../lib/support/time.ts";
+import { createTestRecord } from "../lib/testing/mod.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { PlainEndpoint } from "../tooling/load/endpoint.ts";
 import { idOf } from "../tooling/load/payloads.ts";
 import { FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
-import { changeOf, changesIn, changesUpTo, checkpoint, feedOf } from "./support/feeds.ts";
+import { onFakeClock } from "./support/clock.ts";
+import {
+  at,
+  changeOf,
+  changesIn,
+  changesUpTo,
+  checkpoint,
+  cursorOf,
+  feedOf,
+  logOf,
+  timedFeedOf,
+} from "./support/feeds.ts";
 import { folderWith, isWindows, utf16 } from "./support/folder.ts";
 import { exits, fails, run, spawn, until } from "./support/process.ts";
 import { jsonLines, pinOf, toLines } from "./support/samples.ts";
 import { failure, status } from "./support/scripted.ts";
 import { sdkServer } from "./support/servers.ts";
 
-const logOf = (changes) =>
-  toLines([checkpoint("0_"), ...changes.map((change) => ({ change })), checkpoint(`${changes.length}_`)]);
+const openLog = (folder, lockPath) =>
+  LogFile.open(new UserFile(folder.at("log"), "write", { files: fileGrants([]) }), lockPath);
 const FOLLOW = ["mirror", "log", "--follow", "--interval", "0.1"];
 
 Deno.test("a file with no log in it yet starts from the beginning, with a note, and later runs are silent", async () => {
@@ -109,19 +123,30 @@ Deno.test("a first run that fails leaves no file", async () => {
   }
 });
 
+Deno.test("a first run that fails keeps an empty file that was there before", async () => {
+  using folder = folderWith({ log: "" });
+  fails(
+    await folder.run(["mirror", "log"], { record: feedOf([], { intercept: () => status(401) }) }),
+    1,
+    /401/,
+  );
+  assert.deepEqual(folder.names(), ["log"]);
+});
+
 Deno.test("a failure in the middle exits 1, and the next run completes the log", async () => {
   using folder = folderWith();
   const changes = changesUpTo(450);
   const intercept = ({ params }) => params.arguments.since === "200_" && status(503);
   exits(await folder.run(["mirror", "log"], { record: feedOf(changes, { intercept }) }), 1);
-  assert.equal(folder.read("log"), logOf(changes.slice(0, 200)));
+  assert.deepEqual(changesIn(folder.read("log")), changes.slice(0, 200));
+  fails(await folder.run(["list", "--log", "log"], { record: {} }), 1, /unfinished[^]*mirror/);
   exits(await folder.run(["mirror", "log"], { record: feedOf(changes) }), 0);
   assert.deepEqual(changesIn(folder.read("log")), changes);
 });
 
 Deno.test("changes reach the disk before their checkpoint is written, and a failed write is taken back", async () => {
   using folder = folderWith();
-  const log = await LogFile.open(new UserFile(folder.at("log"), "write", { files: fileGrants([]) }));
+  const log = await openLog(folder);
   const { prototype } = Deno.FsFile;
   const { syncData } = prototype;
   const sizesAtSync = [];
@@ -170,7 +195,7 @@ Deno.test(
 
 Deno.test("a second run gives up on a locked log, and writes nothing", async () => {
   using folder = folderWith({ log: logOf([]) });
-  const holder = await LogFile.open(new UserFile(folder.at("log"), "write", { files: fileGrants([]) }));
+  const holder = await openLog(folder, isWindows ? folder.at("log.decisionscope-lock") : undefined);
   const record = feedOf(changesUpTo(3));
   fails(
     await folder.run(["mirror", "log"], { record }).finally(() => holder.close()),
@@ -265,4 +290,111 @@ Deno.test("a log of format 1 opens whole through mirror and list", async () => {
   );
   assert.ok(folder.read("log").startsWith(log.replace(/.*$/, "")));
   assert.deepEqual(await listed(), changes.toReversed());
+});
+
+Deno.test("a log of format 2 opens whole, and is continued", async () => {
+  using folder = folderWith({
+    log: await Deno.readTextFile(new URL("fixtures/log_format_2.ndjson", import.meta.url)),
+  });
+  const changes = changesUpTo(5);
+  const listed = async () => {
+    const { stdout, stderr } = exits(await folder.run(["list", "--log", "log", "--json"], { record: {} }), 0);
+    return [jsonLines(stdout).reverse(), /unfinished/.test(stderr)];
+  };
+  assert.deepEqual(await listed(), [changes.slice(0, 4), true]);
+  exits(await folder.run(["mirror", "log"], { record: feedOf(changes) }), 0);
+  assert.deepEqual(await listed(), [changes, false]);
+});
+
+Deno.test("a mirror has the earlier states that a live table has lost", async () => {
+  using folder = folderWith();
+  const record = createTestRecord({ samples: false });
+  for (const change of [() => record.decide("logo", { answer: "New logo." }), () => record.drop("logo")]) {
+    change();
+    exits(await folder.run(["mirror", "log"], { record }), 0);
+  }
+  const statuses = async (...flags) =>
+    jsonLines((await folder.run(["list", "--history", "--json", ...flags], { record })).stdout).map((
+      { status },
+    ) => status);
+  assert.deepEqual([await statuses(), await statuses("--log", "log")], [["dropped"], ["dropped", "open"]]);
+});
+
+Deno.test("a log that is emptied just before any write is left empty, with no hole", async () => {
+  const { prototype } = Deno.FsFile;
+  const { write } = prototype;
+  for (const emptiedAt of [1, 2, 3, 4]) {
+    using folder = folderWith({ log: logOf(changesUpTo(1)) });
+    let writes = 0;
+    prototype.write = function (bytes) {
+      if (++writes === emptiedAt) Deno.truncateSync(folder.at("log"));
+      return write.call(this, bytes);
+    };
+    const running = folder.run(["mirror", "log"], { record: feedOf(changesUpTo(500)) });
+    fails(await running.finally(() => prototype.write = write), 1, /log was emptied/);
+    assert.equal(folder.read("log"), "");
+  }
+});
+
+Deno.test("a lock file, as on Windows, keeps out other runs but not readers, and is removed", async () => {
+  using folder = folderWith({ log: logOf([]) });
+  const log = await openLog(folder, folder.at("lock"));
+  {
+    using reader = Deno.openSync(folder.at("log"));
+    assert.ok(await reader.tryLock(true));
+  }
+  await failure(openLog(folder, folder.at("lock")), "io_error", /log is locked/);
+  await log.close();
+  folder.write("log", "no log\n");
+  await failure(openLog(folder, folder.at("lock")), "invalid_argument", /not a log/);
+  assert.deepEqual(folder.names(), ["log"]);
+});
+
+Deno.test("a log that is ahead of its record, or of the clock, stops mirror before it writes", async () => {
+  const rows = [at(0, 1.7e12), at(1, 1.7e12), at(2, 1.7e12 + 1)];
+  const ahead = [at(0, Date.now() + 2 * DAY_MS)];
+  const noHead = ({ params }) => params.name !== "whoami" && !params.arguments.since && status(500);
+  const cases = [
+    [rows, timedFeedOf(rows), 0],
+    [rows, timedFeedOf(rows.slice(0, 2)), 1],
+    [rows.slice(0, 2), timedFeedOf(rows.slice(0, 1)), 1],
+    [rows, timedFeedOf([]), 1],
+    [rows, timedFeedOf([], { intercept: noHead }), 0],
+    [ahead, timedFeedOf(ahead), 1],
+  ];
+  for (const [mirrored, record, code] of cases) {
+    for (const filter of [[], ["--status", "dropped"]]) {
+      using folder = folderWith();
+      exits(await folder.run(["mirror", "log", ...filter], { record: timedFeedOf(mirrored) }), 0);
+      const whole = folder.read("log");
+      folder.write("log", `${whole}{"cha`);
+      const { stderr } = exits(await folder.run(["mirror", "log", ...filter], { record }), code);
+      assert.match(stderr, code ? /ahead of[^]*restored.*wrong clock.*Keep this log/ : /^$/);
+      assert.equal(folder.read("log"), code ? `${whole}{"cha` : whole);
+    }
+  }
+});
+
+Deno.test("a cursor that only looks like a time far ahead does not stop mirror", async () => {
+  using folder = folderWith({ log: logOf(changesUpTo(1), { to: "20260702134640_d0" }) });
+  exits(await folder.run(["mirror", "log"], { record: timedFeedOf([]) }), 0);
+});
+
+Deno.test("a run that follows asks for the head every few minutes, and notices a restore", async () => {
+  const rows = [at(0, 1e12 - 1), at(1, 1e12)];
+  const { client, seen } = timedFeedOf(rows);
+  const { seconds } = await onFakeClock(() =>
+    failure(
+      async () => {
+        const run = { client: () => client, progress: { update() {} }, checksHead: true };
+        for await (const { cursor } of logUpdates({ since: "0_", interval: 60 }, run)) {
+          if (Date.now() > 1e12 + 90_000 && cursor === cursorOf(rows.at(-1))) rows.pop();
+        }
+      },
+      "expired_cursor",
+      /restored/,
+    )
+  );
+  const heads = seen.filter(({ params }) => params.name !== "whoami" && !params.arguments.since);
+  assert.deepEqual([heads.length, Math.round(seconds / 60)], [2, 6]);
 });

@@ -122,6 +122,8 @@ function readFlags(
     } else if (value === undefined || (!inlineValue && /^-[^\d.]/.test(value))) {
       const hint = `${field.description} Write a value that starts with a dash as ${typed}=VALUE`;
       throw invalidArgument(`${typed} needs a value`, hint);
+    } else if (field.type === "array" && !field.items?.enum) {
+      values[name] = [values[name] ?? [], value].flat();
     } else if (name in values) {
       const hint = field.type === "array" ? "Give it once, with commas between the values" : "Give it once";
       throw invalidArgument(`${typed} was given twice`, hint);

@@ -1,4 +1,4 @@
-import { type DecisionscopeError, withHint } from "../support/errors.ts";
+import { DecisionscopeError, withHint } from "../support/errors.ts";
 import { looksLikeTime } from "../support/time.ts";
 
 /** Whether the endpoint was reached and rejected the call, as it does for a cursor that it does not accept. */
@@ -8,10 +8,11 @@ export function isRejection(error: DecisionscopeError): boolean {
 }
 
 /** Cursors are opaque, so one that looks like a time is still sent. If it is rejected, this says what to use. */
-export function explainTimeAsCursor(error: DecisionscopeError, since = ""): DecisionscopeError {
-  if (!isRejection(error) || !looksLikeTime(since)) return error;
-  return withHint(
-    error,
-    "The value of since must be a cursor, not a time. Use --after with list, drain, watch or mirror, or after in the MCP tool",
-  );
+export function explainTimeAsCursor(
+  error: unknown,
+  since = "",
+  advice = "Use after with list, drain, watch or the MCP tool",
+): unknown {
+  if (!(error instanceof DecisionscopeError) || !isRejection(error) || !looksLikeTime(since)) return error;
+  return withHint(error, `The value of since must be a cursor, not a time. ${advice}`);
 }

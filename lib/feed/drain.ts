@@ -1,8 +1,28 @@
+import type * as z from "zod";
 import type { Client } from "../client/client.ts";
-import { Pacer } from "../client/pacer.ts";
-import type { ChangePage } from "../record/types.ts";
+import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
+import { sinceSchema } from "../record/tools.ts";
+import type { ChangePage, ChangeStatus } from "../record/types.ts";
 import { validateOptions } from "../support/validation.ts";
-import { type DrainOptions, drainOptionsSchema, PageReader } from "./page_reader.ts";
+import { afterOption, statusFilterSchema } from "./filters.ts";
+import { pacedPages, PageReader } from "./page_reader.ts";
+import { startCursor } from "./seek.ts";
+
+/** Where to start in the feed, and which changes to return. */
+export interface DrainOptions extends PacingOptions {
+  /** An earlier page's cursor, `"0_"` for the beginning, or `"now"`, which is the default without `after`. */
+  since?: string;
+  /** Starts at this time, or at `since` if that is later: `"90m"`, `"7d"`, an ISO date or time, or a date. */
+  after?: string | Date;
+  /** Only returns changes with these statuses. The cursor still moves past the others. */
+  status?: readonly ChangeStatus[];
+}
+
+export const drainOptionsSchema = pacingOptionsSchema.extend({
+  since: sinceSchema,
+  after: afterOption,
+  status: statusFilterSchema,
+});
 
 /**
  * Reads the feed up to its head. A page is fetched only when it is asked for, and may be empty: handle its
@@ -24,6 +44,13 @@ import { type DrainOptions, drainOptionsSchema, PageReader } from "./page_reader
  * ```
  */
 export async function* drain(client: Client, options: DrainOptions = {}): AsyncGenerator<ChangePage, void> {
-  const settings = validateOptions(drainOptionsSchema, options);
-  yield* new PageReader(new Pacer(client, settings), settings).toHead();
+  yield* (await openReader(client, validateOptions(drainOptionsSchema, options))).toHead();
+}
+
+export async function openReader(
+  client: Client,
+  { since, after, status, ...pacing }: z.output<typeof drainOptionsSchema>,
+): Promise<PageReader> {
+  const pacer = new Pacer(client, pacing);
+  return new PageReader(pacer, { since: await startCursor(pacedPages(pacer), { since, after }), status });
 }

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { Client } from "../client/client.ts";
-import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
+import { type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
 import { BEGINNING } from "../record/tools.ts";
 import type { Change, ChangeStatus } from "../record/types.ts";
 import { functionSchema, validateOptions } from "../support/validation.ts";
-import { PageReader } from "./page_reader.ts";
-import { filtersSchema, Selection } from "./selection.ts";
+import { openReader } from "./drain.ts";
+import { afterOption, filtersSchema, matcherFor } from "./filters.ts";
 
 /** Which decisions to list. Every filter applies to a decision's latest change, unless `history` is set. */
 export interface ListOptions extends PacingOptions {
@@ -13,11 +13,13 @@ export interface ListOptions extends PacingOptions {
   after?: string | Date;
   /** Only these statuses. */
   status?: readonly ChangeStatus[];
-  /** Only owners whose name contains this, ignoring case. */
-  owner?: string;
-  /** Only decisions with all these words in their answer, conditions or rationale, ignoring case. */
+  /** Only owners whose name contains this, or any of these. */
+  owner?: string | readonly string[];
+  /** Only decisions with all these words in their answer, conditions, rationale or source. */
   search?: string;
-  /** Returns every matching change, instead of each decision's latest. */
+  /** Only decisions that are past their `due_at`, and neither fulfilled nor reversed. */
+  overdue?: boolean;
+  /** Returns every matching change that the feed has, which may be only each decision's latest. */
   history?: boolean;
   /** Called after each page, with how many changes have been read. */
   onProgress?: (changes: number) => void;
@@ -25,13 +27,15 @@ export interface ListOptions extends PacingOptions {
 
 const optionsSchema = pacingOptionsSchema.extend({
   ...filtersSchema.shape,
-  after: z.preprocess((time) => time instanceof Date ? time.toJSON() ?? "" : time, filtersSchema.shape.after)
+  after: afterOption,
+  owner: z.preprocess((owner) => typeof owner === "string" ? [owner] : owner, filtersSchema.shape.owner)
     .optional(),
   onProgress: functionSchema<ListOptions["onProgress"]>().optional(),
 });
 
 /**
- * Each matching decision as it stands now, last changed first. It reads the whole feed.
+ * Each matching decision as it stands now, last changed first. Text is matched without regard to case, accents
+ * or the style of quotes and dashes.
  *
  * @example
  * ```ts
@@ -44,20 +48,29 @@ const optionsSchema = pacingOptionsSchema.extend({
  * ```
  */
 export async function list(client: Client, options: ListOptions = {}): Promise<Change[]> {
-  return await listFromRecord(client, validateOptions(optionsSchema, options));
+  return (await listFromRecord(client, validateOptions(optionsSchema, options))).changes;
 }
 
+/** `hasHistory` says whether a decision came twice, and is worked out only for a history. */
 export async function listFromRecord(
   client: Client,
-  settings: z.output<typeof optionsSchema>,
-): Promise<Change[]> {
-  const selection = new Selection(settings);
+  { signal, onRetry, onProgress, ...filters }: z.output<typeof optionsSchema>,
+): Promise<{ changes: Change[]; hasHistory: boolean }> {
+  const reader = await openReader(client, { signal, onRetry, since: BEGINNING, after: filters.after });
+  const isMatch = matcherFor(filters);
+  const matches = new Map<string | Change, Change>();
+  const ids = new Set<string>();
   let read = 0;
-  for await (
-    const { changes } of new PageReader(new Pacer(client, settings), { since: BEGINNING }).toHead()
-  ) {
-    for (const change of changes) selection.add(change);
-    settings.onProgress?.(read += changes.length);
+  for await (const { changes } of reader.toHead()) {
+    for (const change of changes) {
+      if (filters.history) ids.add(change.decision_id);
+      const key = filters.history ? change : change.decision_id;
+      // A later change replaces an earlier one, even if only the earlier one matched.
+      matches.delete(key);
+      if (isMatch(change)) matches.set(key, change);
+    }
+    read += changes.length;
+    onProgress?.(read);
   }
-  return selection.newestFirst();
+  return { changes: [...matches.values()].reverse(), hasHistory: filters.history && ids.size < read };
 }

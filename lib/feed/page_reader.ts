@@ -1,41 +1,31 @@
-import type * as z from "zod";
 import { isRejection } from "../client/cursor_hints.ts";
-import { type Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
-import { BEGINNING, cursorToSend, sinceSchema } from "../record/tools.ts";
-import type { ChangePage, ChangeStatus } from "../record/types.ts";
-import { DecisionscopeError, withHint } from "../support/errors.ts";
-import { MAX_PAGE_SIZE } from "../support/limits.ts";
+import type { Pacer } from "../client/pacer.ts";
+import { BEGINNING } from "../record/tools.ts";
+import type { Change, ChangePage } from "../record/types.ts";
+import { DecisionscopeError, invalidReply, withHint } from "../support/errors.ts";
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
 import { looksLikeTime } from "../support/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
-import { hasStatus, statusFilterSchema } from "./status_filter.ts";
+import { type Filters, matcherFor } from "./filters.ts";
 
-/** Where to start in the feed, and which changes to return. */
-export interface DrainOptions extends PacingOptions {
-  /** An earlier page's cursor, `"0_"` for the beginning, or `"now"`, which is the default. */
+interface Start extends Pick<Filters, "status"> {
+  /** Undefined is the head. */
   since?: string;
-  /** Only returns changes with these statuses. The cursor still moves past the others. */
-  status?: readonly ChangeStatus[];
+  /** What to do if the record no longer accepts the cursor. */
+  startAgain?: string;
 }
-
-export const drainOptionsSchema = pacingOptionsSchema.extend({
-  since: sinceSchema,
-  status: statusFilterSchema,
-}) satisfies z.ZodType<DrainOptions>;
-
-export const START_AGAIN =
-  "Keep the old log, and start a new one with: decisionscope mirror NEW_FILE. It starts " +
-  "at the beginning of the feed, or where --after TIME or --since now says. drain and watch take those flags too";
 
 /** Reads the feed page by page. A read that fails leaves the position unchanged. */
 export class PageReader {
+  readonly startAgain: string;
   readonly #trail = new CursorTrail();
-  readonly #statuses: DrainOptions["status"];
+  readonly #isMatch: (change: Change) => boolean;
   #isFirstPage = true;
 
-  constructor(readonly pacer: Pacer, { since, status }: DrainOptions) {
-    const cursor = cursorToSend(since);
-    if (cursor !== undefined) this.#trail.moveTo(cursor);
-    this.#statuses = status;
+  constructor(readonly pacer: Pacer, { since, status, startAgain }: Start) {
+    if (since !== undefined) this.#trail.moveTo(since);
+    this.#isMatch = matcherFor({ status });
+    this.startAgain = startAgain ?? 'Start again with a time as after, or with "0_" or "now" as since';
   }
 
   async next(): Promise<ChangePage> {
@@ -45,15 +35,14 @@ export class PageReader {
       if (!isSaved || !this.#isFirstPage || !isRejection(error)) throw error;
       throw withHint(
         error,
-        `If this keeps happening, the saved cursor is wrong or has expired. ${START_AGAIN}`,
+        `If this keeps happening, the saved cursor is wrong or has expired. ${this.startAgain}`,
       );
     });
     this.#isFirstPage = false;
     // An empty last page must return the cursor that was sent. Following another could skip or repeat changes.
     if (page.changes.length === 0 && !page.has_more && since !== undefined) return { ...page, cursor: since };
     this.#trail.rejectRepeat(page);
-    const statuses = this.#statuses;
-    const changes = page.changes.filter((change) => !statuses || hasStatus(change, statuses));
+    const changes = page.changes.filter(this.#isMatch);
     this.#trail.moveTo(page.cursor);
     return { ...page, changes };
   }
@@ -67,7 +56,7 @@ export class PageReader {
   }
 }
 
-export type FetchPage = (request: { since?: string; limit: number }) => Promise<ChangePage>;
+export type FetchPage = (request: { since?: string; limit?: number }) => Promise<ChangePage>;
 
 export function pacedPages(pacer: Pacer): FetchPage {
   return (request) => pacer.run((client, options) => client.listDecisionChanges({ ...request, ...options }));
@@ -82,6 +71,10 @@ export async function readPage(
     return await fetchPage({ since, limit });
   } catch (error) {
     if (!(error instanceof DecisionscopeError) || error.code !== "too_large" || limit === 1) throw error;
-    return readPage(fetchPage, { since, limit: Math.ceil(limit / 4) });
+    return readPage(fetchPage, { since, limit: Math.ceil((limit ?? DEFAULT_PAGE_SIZE) / 4) });
   }
+}
+
+export function limitIgnored({ changes }: ChangePage, limit: number): DecisionscopeError {
+  return invalidReply(`The record sent ${changes.length} changes for a limit of ${limit}`);
 }

@@ -1,21 +1,18 @@
 /** Finds the place in the feed where a time begins. */
 import { BEGINNING, cursorToSend } from "../record/tools.ts";
-import type { Change } from "../record/types.ts";
-import { invalidArgument, invalidReply } from "../support/errors.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
-import { parseTimestamp, timeSchema } from "../support/time.ts";
+import { DAY_MS } from "../support/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
-import { type FetchPage, readPage } from "./page_reader.ts";
+import { isAtOrAfter } from "./filters.ts";
+import { type FetchPage, limitIgnored, readPage } from "./page_reader.ts";
+import { timeOfCursor } from "./time_form.ts";
 
-export const afterSchema = timeSchema.optional().meta({
-  placeholder: "TIME",
-  description: "Only include changes at or after this time: 90m, 24h, 7d or 2w ago, or an ISO date or date " +
-    "and time (UTC if it has no zone).",
-});
-
-/** A change whose time cannot be read counts as recent, so that it is not silently skipped. */
-export function isAtOrAfter(time: number, { changed_at }: Change): boolean {
-  return !(parseTimestamp(changed_at) < time);
+interface Search {
+  time: number;
+  since: string;
+  /** The search returns the cursor that it has reached at this time, or when a transient error interrupts it. */
+  giveUpAt?: number;
 }
 
 /** The cursor that the search for a time starts from. */
@@ -23,18 +20,25 @@ export function searchStart(since: string = BEGINNING): string {
   if (cursorToSend(since)) return since;
   throw invalidArgument(
     'The cursor "now" cannot be combined with a time to start after',
-    "Leave out since, or --since",
+    "Give only one of them",
   );
 }
 
-/**
- * The record's cursor just before `time`. Cursors are opaque, so this reads on from `since` until it gets there.
- * With `giveUpAt`, it returns the cursor that it has reached at that time, or when a transient error interrupts it.
- */
+/** Where a read starts: at a time, or else at a cursor. Undefined is the head. */
+export async function startCursor(
+  fetchPage: FetchPage,
+  { since, after }: { since?: string; after?: number },
+): Promise<string | undefined> {
+  if (after === undefined) return cursorToSend(since);
+  return (await findCursorBefore(fetchPage, { time: after, since: searchStart(since) })).cursor;
+}
+
+/** The record's own cursor just before `time`, and never one before `since`. */
 export async function findCursorBefore(
   fetchPage: FetchPage,
-  { time, since, giveUpAt }: { time: number; since: string; giveUpAt?: number },
+  search: Search,
 ): Promise<{ cursor: string; isReached: boolean }> {
+  const { time, since, giveUpAt } = search;
   const trail = new CursorTrail();
   trail.moveTo(since);
   for (let cursor = since, limit = MAX_PAGE_SIZE;;) {
@@ -48,18 +52,52 @@ export async function findCursorBefore(
     if (firstRecent === 0 || (page.changes.length === 0 && !page.has_more)) {
       return { cursor, isReached: true };
     }
-    if (firstRecent >= limit) {
-      throw invalidReply(`The record sent ${page.changes.length} changes for a limit of ${limit}`);
-    }
+    if (firstRecent >= limit) throw limitIgnored(page, limit);
     if (firstRecent > 0) {
       // The time begins inside this page. A page of only the older changes ends at the cursor that is needed.
       limit = firstRecent;
       continue;
     }
     trail.rejectRepeat(page);
-    trail.moveTo(cursor = page.cursor);
     const isReached = !page.has_more || (limit < MAX_PAGE_SIZE && page.changes.length === limit);
-    if (isReached || Date.now() >= (giveUpAt ?? Infinity)) return { cursor, isReached };
+    if (isReached) return { cursor: page.cursor, isReached };
+
+    const from = cursor === since ? timeOfCursor(page.cursor, page.changes.at(-1)) : undefined;
+    cursor = (from !== undefined && await skipAhead(fetchPage, search, from)) || page.cursor;
+    if (Date.now() >= (giveUpAt ?? Infinity)) return { cursor, isReached };
+    trail.moveTo(cursor);
     limit = MAX_PAGE_SIZE;
   }
+}
+
+/**
+ * Guesses cursors between `from` and the time. A guess is only tested: what comes back, if anything, is a cursor
+ * that the record gave for a change older than the time.
+ */
+async function skipAhead(
+  fetchPage: FetchPage,
+  { time, giveUpAt = Infinity }: Search,
+  from: number,
+): Promise<string | undefined> {
+  let adopted: string | undefined;
+  let [lower, upper] = [from, time];
+  while (upper - lower > DAY_MS && Date.now() < giveUpAt) {
+    // It bisects on a logarithmic scale, because a quiet weekend is likelier than a quiet year.
+    const age = upper === time ? DAY_MS : Math.sqrt((time - lower) * (time - upper));
+    const guess = Math.floor(time - age);
+    const page = await fetchPage({ since: `${guess}_`, limit: 1 }).catch((error) => {
+      if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
+    });
+    if (!page) break;
+
+    const last = page.changes.at(-1);
+    if (!last || isAtOrAfter(time, last)) {
+      upper = guess;
+      continue;
+    }
+    const reached = timeOfCursor(page.cursor, last);
+    if (reached === undefined || reached < guess) break;
+    [adopted, lower] = [page.cursor, reached];
+  }
+  return adopted;
 }

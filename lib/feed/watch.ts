@@ -1,13 +1,14 @@
 import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import { isRejection } from "../client/cursor_hints.ts";
-import { Pacer } from "../client/pacer.ts";
+import type { Pacer } from "../client/pacer.ts";
 import type { ChangePage } from "../record/types.ts";
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError, type ErrorCode } from "../support/errors.ts";
 import { INTERVAL_SECONDS } from "../support/limits.ts";
 import { validateOptions } from "../support/validation.ts";
-import { type DrainOptions, drainOptionsSchema, pacedPages, PageReader, START_AGAIN } from "./page_reader.ts";
+import { type DrainOptions, drainOptionsSchema, openReader } from "./drain.ts";
+import { pacedPages, type PageReader } from "./page_reader.ts";
 
 const MAX_BACKOFF_MS = 60_000;
 const MAX_RETRY_AFTER_MS = 3_600_000;
@@ -24,7 +25,7 @@ export interface WatchOptions extends DrainOptions {
 const optionsSchema = drainOptionsSchema.extend({
   intervalMs: z.number().min(INTERVAL_SECONDS.min * 1000).max(INTERVAL_SECONDS.max * 1000)
     .default(INTERVAL_SECONDS.default * 1000),
-}) satisfies z.ZodType<WatchOptions>;
+});
 
 /**
  * Reads the feed as `drain` does, then polls forever. A poll with nothing new yields no page.
@@ -51,7 +52,7 @@ const optionsSchema = drainOptionsSchema.extend({
 export async function* watch(client: Client, options: WatchOptions = {}): AsyncGenerator<ChangePage, void> {
   const settings = validateOptions(optionsSchema, options);
   let last: ChangePage | undefined;
-  for await (const page of poll(new PageReader(new Pacer(client, settings), settings), settings.intervalMs)) {
+  for await (const page of poll(await openReader(client, settings), settings.intervalMs)) {
     if (!last || last.has_more || page.cursor !== last.cursor) yield page;
     last = page;
   }
@@ -73,7 +74,7 @@ async function nextPageWithRetry(reader: PageReader, intervalMs: number): Promis
       if (!(error instanceof DecisionscopeError) || FATAL.includes(error.code)) throw error;
       rejections = isRejection(error) ? rejections + 1 : 0;
       if (rejections >= REJECTIONS_BEFORE_EXPIRY && await servesHead(reader.pacer)) {
-        throw expiredCursor(error);
+        throw expiredCursor(error, reader.startAgain);
       }
       const waitMs = waitAfterFailure(error, { intervalMs, failures });
       await reader.pacer.onRetry?.(error, waitMs);
@@ -87,11 +88,11 @@ function servesHead(pacer: Pacer): Promise<boolean> {
   return pacedPages(pacer)({ limit: 1 }).then(() => true, () => false);
 }
 
-function expiredCursor({ message }: DecisionscopeError): DecisionscopeError {
+function expiredCursor({ message }: DecisionscopeError, hint: string): DecisionscopeError {
   return new DecisionscopeError(
     "expired_cursor",
     `The record no longer accepts the saved cursor. ${message}`,
-    { hint: START_AGAIN },
+    { hint },
   );
 }
 

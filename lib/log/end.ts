@@ -1,9 +1,11 @@
 /** Finds where a log ends, in memory that does not grow with the log. */
+import { CursorTrail } from "../feed/cursor_trail.ts";
+import { BEGINNING } from "../record/tools.ts";
+import type { Change } from "../record/types.ts";
 import { invalidArgument } from "../support/errors.ts";
 import { atPlace } from "../support/line_errors.ts";
 import type { Line } from "../support/lines.ts";
 import { count } from "../support/text.ts";
-import { CursorTrail } from "../feed/cursor_trail.ts";
 import {
   CHANGE_LINE_START,
   type Checkpoint,
@@ -15,6 +17,8 @@ import {
 export interface LogEnd {
   checkpoint: Checkpoint;
   trail: CursorTrail;
+  /** The change that moved the cursor to that checkpoint, unless a filter left it out. */
+  changeAtCursor?: Change;
   /** By key, how many times each change appears after that checkpoint. */
   changesAfterCheckpoint: Map<string, number>;
   endsInNewline: boolean;
@@ -25,9 +29,10 @@ export async function findLogEnd(
   batches: AsyncIterable<Line[]> | Line[][],
   placeOf: (line: Line) => string,
 ): Promise<LogEnd | undefined> {
-  const trail = new CursorTrail();
+  let trail = new CursorTrail();
   let checkpoint: Checkpoint | undefined;
   let changeLines: Line[] = [];
+  let lineAtCursor: Line | undefined;
   let endsInNewline = true;
   const parse = (line: Line) => atPlace(() => placeOf(line), () => parseLogLine(line));
 
@@ -37,7 +42,10 @@ export async function findLogEnd(
       // Changes are parsed only at the end, since the next checkpoint makes nearly all of them irrelevant.
       const parsed = line.text.startsWith(CHANGE_LINE_START) ? undefined : parse(line);
       if (parsed?.checkpoint) {
+        if (parsed.checkpoint.cursor !== checkpoint?.cursor) lineAtCursor = changeLines.at(-1);
         checkpoint = parsed.checkpoint;
+        // Another log was joined on here, and will pass the same cursors.
+        if (checkpoint.cursor === BEGINNING) trail = new CursorTrail();
         trail.moveTo(checkpoint.cursor);
         changeLines = [];
       } else if ((!parsed || parsed.change) && changeLines.length <= MAX_LINES_AFTER_CHECKPOINT) {
@@ -56,5 +64,6 @@ export async function findLogEnd(
   for (const key of changeLines.flatMap((line) => parse(line).change ?? []).map(keyOf)) {
     changesAfterCheckpoint.set(key, (changesAfterCheckpoint.get(key) ?? 0) + 1);
   }
-  return { checkpoint, trail, changesAfterCheckpoint, endsInNewline };
+  const changeAtCursor = lineAtCursor && parse(lineAtCursor).change;
+  return { checkpoint, trail, changeAtCursor, changesAfterCheckpoint, endsInNewline };
 }

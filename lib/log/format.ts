@@ -1,4 +1,4 @@
-/** The log's two kinds of line, format 1. */
+/** The log's two kinds of line. Format 2 is format 1 with `more` in its checkpoints. */
 import * as z from "zod";
 import { changeSchema } from "../record/results.ts";
 import type { Change } from "../record/types.ts";
@@ -8,6 +8,7 @@ import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
 import { loneCarriageReturns, rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
 import { type Line, LINE_FAULT } from "../support/lines.ts";
 import { escapeControls, safeJson } from "../support/text.ts";
+import { parseTimestamp } from "../support/time.ts";
 import { textSchema, validate } from "../support/validation.ts";
 
 export const CHANGE_LINE_START = `{"change":`;
@@ -21,6 +22,8 @@ const checkpointSchema = z.strictObject({
   org_id: textSchema,
   /** The filter that the log is kept with. */
   status: z.array(textSchema).min(1, "is empty").optional(),
+  /** Set where the head of the feed had not been reached. */
+  more: z.boolean().optional(),
 });
 
 export type Checkpoint = z.output<typeof checkpointSchema>;
@@ -42,8 +45,8 @@ export function changeLines(changes: Change[]): string {
   );
 }
 
-export function checkpointLine({ cursor, org_id, status }: Checkpoint): string {
-  return `${safeJson({ cursor, org_id, status: sortedFilter(status) })}\n`;
+export function checkpointLine({ cursor, org_id, status, more }: Checkpoint): string {
+  return `${safeJson({ cursor, org_id, status: sortedFilter(status), more: more || undefined })}\n`;
 }
 
 /** Gives a filter one spelling, however it was typed. */
@@ -51,9 +54,9 @@ export function sortedFilter(status: readonly string[] | undefined): string[] | 
   return status && [...new Set(status)].sort();
 }
 
-/** Identifies a change. */
+/** Identifies a change, however its time is spelled. */
 export function keyOf({ decision_id, changed_at }: Change): string {
-  return JSON.stringify([decision_id, changed_at]);
+  return JSON.stringify([decision_id, parseTimestamp(changed_at) || changed_at]);
 }
 
 /** A line that is blank, or was torn by a killed run, has neither a change nor a checkpoint. */

@@ -1,12 +1,12 @@
 import type { Change, ChangePage } from "../record/types.ts";
-import { keyOf } from "./format.ts";
+import { type Checkpoint, keyOf } from "./format.ts";
 import type { LogEnd } from "./end.ts";
 
 /** What a page adds to a log. */
 export interface Addition {
   changes: Change[];
   /** Set if a checkpoint should follow the changes. */
-  cursor?: string;
+  checkpoint?: Pick<Checkpoint, "cursor" | "more">;
 }
 
 /**
@@ -21,12 +21,15 @@ export interface Addition {
  */
 export class LogPosition {
   #cursor?: string;
+  /** Whether the log ends in a checkpoint that was written at the head of the feed. */
+  #isFinished: boolean;
   readonly #toSkip: LogEnd["changesAfterCheckpoint"];
   readonly #earlierCursors?: LogEnd["trail"];
 
   constructor(cursor: string | undefined, resumed?: LogEnd) {
     this.#cursor = cursor;
     this.#toSkip = resumed?.changesAfterCheckpoint ?? new Map();
+    this.#isFinished = resumed !== undefined && !resumed.checkpoint.more && this.#toSkip.size === 0;
     this.#earlierCursors = resumed?.trail;
   }
 
@@ -35,9 +38,10 @@ export class LogPosition {
     const changes = page.changes.filter((change) => !this.#skip(change));
     // A new change, or the end of the feed, shows that the ones still to skip will not come.
     const isCatchingUp = this.#toSkip.size > 0 && changes.length === 0 && page.has_more;
-    if (isCatchingUp || page.cursor === this.#cursor) return { changes };
+    if (isCatchingUp || (this.#isFinished && page.cursor === this.#cursor)) return { changes };
     this.#cursor = page.cursor;
-    return { changes, cursor: page.cursor };
+    this.#isFinished = !page.has_more;
+    return { changes, checkpoint: { cursor: page.cursor, more: page.has_more } };
   }
 
   #skip(change: Change): boolean {

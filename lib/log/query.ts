@@ -1,41 +1,80 @@
 /** Runs `list`'s query on a log. */
-import { BEGINNING } from "../record/tools.ts";
+import type { Filters } from "../feed/filters.ts";
 import type { Change } from "../record/types.ts";
-import { invalidArgument } from "../support/errors.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { atPlace } from "../support/line_errors.ts";
 import type { Line } from "../support/lines.ts";
 import { count, oneLine } from "../support/text.ts";
+import { Coverage } from "./coverage.ts";
 import { type Checkpoint, MAX_LINES_AFTER_CHECKPOINT, notALog, parseLogLine } from "./format.ts";
-import { type Filters, Selection } from "../feed/selection.ts";
+import { Selection } from "./selection.ts";
 
-/** `notes` say why the list may be incomplete. */
+const SKIPPED_LINES_NAMED = 20;
+
+export interface Listing {
+  changes: Change[];
+  /** Why the list may be incomplete. */
+  notes: string[];
+  /** The time of a log's newest change. */
+  newest?: number;
+}
+
 export async function listFromLog(
   batches: AsyncIterable<Line[]>,
   { name, filters }: { name: string; filters: Filters },
-): Promise<{ changes: Change[]; notes: string[] }> {
+): Promise<Listing> {
   const selection = new Selection(filters);
+  const coverage = new Coverage();
+  const skipped = { lines: 0, numbers: [] as number[] };
   let first: Checkpoint | undefined;
-  let skippedLines = 0;
+  let filtered: Checkpoint | undefined;
 
   function add(line: Line): void {
     const { change, checkpoint } = parseLogLine(line);
-    if (change) return selection.add(change);
-    if (checkpoint) checkCheckpoint(checkpoint, { first: first ??= checkpoint, filters });
-    else if (line.fault || line.text.trim()) skippedLines++;
+    if (change) {
+      selection.add(change);
+      coverage.addChange();
+    } else if (checkpoint) {
+      checkCheckpoint(checkpoint, { first: first ??= checkpoint, filters });
+      coverage.addCheckpoint(checkpoint);
+      if (checkpoint.status) filtered ??= checkpoint;
+    } else if ((line.fault || line.text.trim()) && skipped.lines++ < SKIPPED_LINES_NAMED) {
+      skipped.numbers.push(line.number);
+    }
   }
 
   for await (const lines of batches) {
     for (const line of lines) atPlace(() => `${name}:${line.number}`, () => add(line));
-    if (!first && skippedLines > MAX_LINES_AFTER_CHECKPOINT) break;
+    if (!first && skipped.lines > MAX_LINES_AFTER_CHECKPOINT) break;
   }
   if (!first) throw notALog(name);
+  const skippedNote = skipped.lines > 0 && describeSkipped(name, skipped);
+  if (!coverage.hasReachedHead) {
+    throw new DecisionscopeError(
+      "io_error",
+      `${name} is unfinished: no run has reached the head of the feed`,
+      {
+        hint: [skippedNote, "Run decisionscope mirror on it to finish it"].filter(Boolean).join(". "),
+      },
+    );
+  }
   const notes = [
-    first.cursor !== BEGINNING &&
+    !coverage.hasBeginning &&
     `${name} does not start at the beginning of the feed, so older decisions are missing`,
-    first.status && `${name} has only changes with these statuses: ${oneLine(first.status.join(", "))}`,
-    skippedLines > 0 && `Skipped ${count(skippedLines, "line")} of ${name}: not JSON, or not a change`,
-  ];
-  return { changes: selection.newestFirst(), notes: notes.filter((note) => typeof note === "string") };
+    coverage.hasBeginning && !coverage.isWhole &&
+    `${name} joins an unfinished log to a later one, so decisions between them may be missing`,
+    filtered?.status &&
+    `${name} has only changes with these statuses: ${oneLine(filtered.status.join(", "))}`,
+    skippedNote,
+    coverage.endsUnfinished &&
+    `${name} ends in an unfinished run, so the newest changes may be missing. Run decisionscope mirror to finish it`,
+  ].filter((note) => typeof note === "string");
+  return { changes: selection.newestFirst(), notes, newest: selection.newest };
+}
+
+function describeSkipped(name: string, { lines, numbers }: { lines: number; numbers: number[] }): string {
+  const places = numbers.map((number) => `line ${number}`).join(", ") + (lines > numbers.length ? ", …" : "");
+  return `Skipped ${count(lines, "line")} of ${name}: not JSON, or not a change (${places})`;
 }
 
 function checkCheckpoint(

@@ -9,13 +9,15 @@ export interface PageText {
 
 /** Turns each addition into the lines to append. A new log's first checkpoint is written with its first page. */
 export function logFormatter(
-  { since, ...header }: Omit<Checkpoint, "cursor"> & { since?: string },
+  { since, ...header }: Pick<Checkpoint, "org_id" | "status"> & { since?: string },
   resumed?: LogEnd,
 ): (addition: Addition) => PageText {
-  const checkpoint = (cursor?: string) => cursor === undefined ? "" : checkpointLine({ cursor, ...header });
-  let opening = resumed ? (resumed.endsInNewline ? "" : "\n") : checkpoint(since);
-  return ({ changes, cursor }) => {
-    const text = { changes: opening + changeLines(changes), checkpoint: checkpoint(cursor) };
+  const lineOf = (checkpoint: Addition["checkpoint"]) =>
+    checkpoint ? checkpointLine({ ...header, ...checkpoint }) : "";
+  const first = since === undefined ? undefined : { cursor: since, more: true };
+  let opening = resumed ? (resumed.endsInNewline ? "" : "\n") : lineOf(first);
+  return ({ changes, checkpoint }) => {
+    const text = { changes: opening + changeLines(changes), checkpoint: lineOf(checkpoint) };
     opening = "";
     return text;
   };

@@ -14,7 +14,7 @@ import { RPC_ERROR } from "../record/protocol.ts";
 import { isFields, parseJson } from "../support/json.ts";
 import type { Line } from "../support/lines.ts";
 import { Semaphore } from "../support/semaphore.ts";
-import { safeJson } from "../support/text.ts";
+import { wellFormedJson } from "../support/text.ts";
 
 /** Far more than the calls that can run at once, so that pings and cancellations still get through. */
 const MAX_LINES_IN_FLIGHT = 1024;
@@ -71,7 +71,7 @@ export class LineTransport implements Transport {
         Boolean,
       );
     if (replies.length === 0) return;
-    this.#lastWrite = this.streams.write(`${safeJson(isBatch ? replies : replies[0])}\n`);
+    this.#lastWrite = this.streams.write(`${wellFormedJson(isBatch ? replies : replies[0])}\n`);
     if (!await this.#lastWrite) this.#outputEnded.resolve();
   }
 

@@ -25,11 +25,11 @@ const foundRecordSchema: z.ZodType<FoundRecord> = z.object({
 
 export const changeSchema = z.object({ decision_id: z.string(), changed_at: z.string() });
 
-export const pageSchema: z.ZodType<ChangePage> = z.object({
-  changes: z.array(changeSchema).describe("Each decision as it stood after a change."),
+export const pageSchema = z.object({
+  changes: z.array(changeSchema).describe("The decisions that changed. Earlier states may be gone."),
   cursor: textSchema.describe("Pass it as since in the next call."),
   has_more: z.boolean().describe("Whether to call again. The next page may still be empty."),
-});
+}) satisfies z.ZodType<ChangePage>;
 
 export const identitySchema: z.ZodType<Identity> = z.object({
   org_id: textSchema.describe("The organization."),

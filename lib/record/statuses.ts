@@ -11,3 +11,8 @@ export function allowsWork(status: string | undefined): boolean {
 export function isReversal(status: string | undefined): boolean {
   return REVERSED.some((known) => known === status?.trim().toLowerCase());
 }
+
+/** Whether nothing is left to do for a decision. */
+export function isFinished(status: string | undefined): boolean {
+  return isReversal(status) || status?.trim().toLowerCase() === "fulfilled";
+}

@@ -158,7 +158,7 @@ export interface NoRecord {
 /** What a question gets. A shape that the record adds later arrives as it is, and `verdictOf` holds on it. */
 export type QueryResult = Found | FoundRecord | NoRecord;
 
-/** A decision as it stood after one change. */
+/** A decision as it stood after a change. The feed may hold only each decision's latest. */
 export interface Change extends Decision {
   /** The same in every change of one decision. */
   decision_id: string;

@@ -64,6 +64,15 @@ export function count(amount: number, noun: string): string {
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+/** For matching text as people type it: with no case, no accents, and one style of quotes and of dashes. */
+export function foldText(text: string): string {
+  return text.replace(/['"`´ʼ′″«»‘-‟‹›＂＇]/g, "'").replace(/[\p{Pd}−]/gu, "-")
+    // Composing again keeps the marks of other scripts, such as Japanese, with their letters.
+    .normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC")
+    // Both, so that ß, ẞ and ss are equal, and so are the forms of sigma.
+    .toLowerCase().toUpperCase();
+}
+
 /** Whether there is nothing visible in the text. */
 export function isBlank(text: string): boolean {
   return !/[^\s\p{Cc}\p{Cf}]/u.test(text);

@@ -1,8 +1,12 @@
 import * as z from "zod";
 
-const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+export const DAY_MS = 86_400_000;
+
+const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const isoSchema = z.union([z.iso.date(), z.iso.datetime({ local: true })]);
-const ZONE = /(?<=:\d\d(?:\.\d+)?) ?(?:Z|([+-](?:[01]\d|2[0-3])):?([0-5]\d)?)$/;
+const ZONE = /(?<=:\d\d(?:\.\d+)?) ?(?:Z|[+-](?:[01]\d|2[0-3]):?(?:[0-5]\d)?)$/;
+const TIMESTAMP =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,3}(\d*))?)?) ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?$/i;
 
 /** A time that a person typed, in milliseconds since 1970. Undefined if it is impossible or ambiguous. */
 export function parseTime(typed: string): number | undefined {
@@ -11,15 +15,16 @@ export function parseTime(typed: string): number | undefined {
   if (unit) return Date.now() - Number(amount) * UNIT_MS[unit.toLowerCase()];
 
   const text = typed.trim().toUpperCase().replace(" ", "T");
-  const local = text.replace(ZONE, "");
-  if (!isoSchema.safeParse(local).success) return undefined;
-  const [, hours, minutes = "00"] = text.match(ZONE) ?? [];
-  return parseTimestamp(hours ? `${local}${hours}:${minutes}` : local);
+  return isoSchema.safeParse(text.replace(ZONE, "")).success ? parseTimestamp(text) : undefined;
 }
 
-/** An ISO time, which is UTC if it has no zone. NaN if it is not a time. */
+/**
+ * A time as ISO 8601 or PostgreSQL spells it, which is UTC if it has no zone. Microseconds become a fraction, so
+ * that they still order changes. NaN if it is not such a time.
+ */
 export function parseTimestamp(text: string): number {
-  return Date.parse(/[T ][\d:.]+$/.test(text) ? `${text}Z` : text);
+  const [, day, time = "00:00", fraction = "", hours = "+00", minutes = "00"] = text.match(TIMESTAMP) ?? [];
+  return day ? Date.parse(`${day}T${time}${hours}:${minutes}`) + Number(`0.${fraction.slice(0, 3)}`) : NaN;
 }
 
 export const timeSchema = z.string()

@@ -83,8 +83,9 @@ export function validateOptions<T>(schema: z.ZodType<T>, options: unknown): T {
 }
 
 /** Converts typed text to the field's type. Text that does not convert is kept, so that validation can quote it. */
-export function fromText(text: string, { type }: FieldSchema): unknown {
-  if (type === "array") return text.split(",").map((item) => item.trim());
+export function fromText(text: string, { type, items }: FieldSchema): unknown {
+  // In free text, such as a name, a comma is part of the value.
+  if (type === "array") return items?.enum ? text.split(",").map((item) => item.trim()) : [text];
   const isNumeric = type === "integer" || type === "number";
   return isNumeric && /^-?(\d+(\.\d*)?|\.\d+)$/.test(text.trim()) ? Number(text) : text;
 }

@@ -1,4 +1,5 @@
-import { identity } from "./samples.ts";
+import { runInProcess } from "../../tooling/in_process.ts";
+import { identity, toLines } from "./samples.ts";
 import { answer, scripted } from "./scripted.ts";
 
 export const changeOf = (n, fields = {}) => ({
@@ -10,6 +11,17 @@ export const changeOf = (n, fields = {}) => ({
 });
 export const checkpoint = (cursor, more = {}) => ({ cursor, org_id: "org_acme", ...more });
 export const changesUpTo = (length) => Array.from({ length }, (_, n) => changeOf(n));
+
+export const at = (n, ms, fields = {}) => changeOf(n, { changed_at: new Date(ms).toISOString(), ...fields });
+export const cursorOf = ({ changed_at, decision_id }) => `${Date.parse(changed_at)}_${decision_id}`;
+
+/** A log as one whole run writes it. */
+export const logOf = (changes, { from = "0_", to = `${changes.length}_`, ...fields } = {}) =>
+  toLines([
+    checkpoint(from, { ...fields, more: true }),
+    ...changes.map((change) => ({ change })),
+    checkpoint(to, fields),
+  ]);
 
 /** A record whose feed is `changes`, in pages of `size()`. A cursor is the number of changes before it, and `_`. */
 export function feedOf(changes, { size = () => 200, intercept = (_request) => undefined, ...options } = {}) {
@@ -27,6 +39,37 @@ export function feedOf(changes, { size = () => 200, intercept = (_request) => un
       has_more: page.length === limit,
     });
   }, options);
+}
+
+/** The page of a feed whose cursors have the time form. */
+export function timedPage(rows, { since, limit = 50 }) {
+  if (since === undefined) {
+    return { changes: [], cursor: rows.length ? cursorOf(rows.at(-1)) : "0_", has_more: false };
+  }
+  const [, ms, id] = since.match(/^(\d+)_(.*)$/);
+  const changes = rows.filter(({ changed_at, decision_id }) => {
+    const gap = Date.parse(changed_at) - ms;
+    return gap > 0 || (gap === 0 && decision_id > id);
+  }).slice(0, limit);
+  return {
+    changes,
+    cursor: changes.length ? cursorOf(changes.at(-1)) : since,
+    has_more: changes.length === limit,
+  };
+}
+
+/** A record with such a feed. A test may change `rows` at any time. */
+export function timedFeedOf(rows, { intercept = (_request) => undefined } = {}) {
+  return scripted((request) =>
+    intercept(request) ||
+    answer(request, request.params.name === "whoami" ? identity : timedPage(rows, request.params.arguments))
+  );
+}
+
+export async function listOverMcp(args, record) {
+  const params = { name: "list_decision_changes", arguments: args };
+  const stdin = toLines([{ jsonrpc: "2.0", id: 1, method: "tools/call", params }]);
+  return JSON.parse((await runInProcess(["mcp"], { record, stdin })).stdout).result;
 }
 
 /** The changes in a log, as a reader that passes over torn lines finds them. */

@@ -1,27 +1,46 @@
 import * as z from "zod";
+import type { Client } from "../../client/client.ts";
+import { type Filters, filtersSchema } from "../../feed/filters.ts";
 import { listFromRecord } from "../../feed/list.ts";
-import { listFromLog } from "../../log/query.ts";
-import { filtersSchema } from "../../feed/selection.ts";
+import { listFromLog, type Listing } from "../../log/query.ts";
 import type { Change } from "../../record/types.ts";
-import { count, safeJson } from "../../support/text.ts";
+import { count, quote, safeJson } from "../../support/text.ts";
 import { booleanFlag, chosenFormat, defineCommand, EXIT, pathFlag } from "../command.ts";
 import { UserFile } from "../files/user_file.ts";
 import type { Output } from "../io.ts";
 import { createLayout } from "../render/layout.ts";
-import { listByDay, timelines } from "../render/list_text.ts";
+import { textList } from "../render/list_text.ts";
 import { Progress } from "../render/progress.ts";
 
 const ROWS_PER_WRITE = 1000;
+const NO_HISTORY =
+  "The record gave each decision once. Only a mirror has earlier states: see decisionscope mirror --help";
+
 const formatSchema = z.enum(["text", "json", "csv", "markdown"]);
+
+/** In parts, because a long list would not fit in one string. */
+type Render = (
+  listing: Listing,
+  isHistory: boolean,
+  output: Output,
+) => Iterable<string> | Promise<Iterable<string>>;
+
+const FORMATS: Record<z.output<typeof formatSchema>, Render> = {
+  text: async (listing, isHistory, output) => textList(listing, isHistory, await createLayout(output)),
+  json: ({ changes }) => inParts(changes, (part) => part.map((change) => `${safeJson(change)}\n`).join("")),
+  csv: async ({ changes }) => inParts(changes, (await import("../render/list_csv.ts")).csvRows),
+  markdown: async (listing, isHistory) =>
+    (await import("../render/list_markdown.ts")).markdownList(listing, isHistory),
+};
 
 export default defineCommand({
   summary: "List decisions as they stand now, last changed first",
-  details:
-    "It reads the whole feed, or with --log a log that mirror keeps. Filters apply to each decision's " +
-    "latest change, so one that is no longer blocked does not match --status blocked. Times are UTC.",
+  details: "It reads the record, or with --log a log that mirror keeps. Filters apply to each decision's " +
+    "latest change, so one that is no longer blocked does not match --status blocked. Matching ignores case, " +
+    "accents and the style of quotes and dashes. Times are UTC.",
   examples: [
-    "--after 7d",
-    "--owner Priya --status blocked --format csv",
+    "--after 7d --owner Priya --owner Amara",
+    "--overdue --format csv",
     `--log changes.ndjson --search "dark mode" --history`,
   ],
   flags: filtersSchema.extend({
@@ -30,48 +49,41 @@ export default defineCommand({
     json: booleanFlag("Short for --format json: a line per change, as the record gave it."),
   }),
 
-  async run({ log, format: given, json, ...filters }, { io, client }) {
-    const format = chosenFormat({ format: given, json });
+  async run({ log, format, json, ...filters }, { io, client }) {
+    const render = FORMATS[chosenFormat({ format, json })];
     const file = log === undefined ? undefined : new UserFile(log, "read", io);
-    const progress = new Progress(io.stderr);
-    const onProgress = (changes: number) => progress.update(`Read ${count(changes, "change")}`);
     // Everything is read before anything is printed, so a failure prints no partial list.
-    const reading = file
-      ? listFromLog(file.lines(), { name: file.label, filters })
-      : listFromRecord(client(), { ...filters, onProgress, onRetry: progress.onRetry }).then((changes) => ({
-        changes,
-        notes: [],
-      }));
-    const { changes, notes } = await reading.finally(() => progress.replaceWith());
+    const listing = file
+      ? await listFromLog(file.lines(), { name: file.label, filters })
+      : await readRecord(client(), filters, new Progress(io.stderr));
 
-    for (const text of await render(changes, { format, isHistory: filters.history, output: io.stdout })) {
+    for (const text of await render(listing, filters.history, io.stdout)) {
       if (!await io.stdout.write(text)) return EXIT.ok;
     }
-    const allNotes = changes.length > 0
-      ? notes
-      : [...notes, `No ${filters.history ? "change" : "decision"} matches`];
-    await io.stderr.write(allNotes.map((note) => `${note}\n`).join(""));
+    const notes = listing.changes.length > 0 ? listing.notes : [...listing.notes, noMatch(filters)];
+    await io.stderr.write(notes.map((note) => `${note}\n`).join(""));
     return EXIT.ok;
   },
 });
 
-/** In parts, because a long list would not fit in one string. */
-async function render(
-  changes: Change[],
-  { format, isHistory, output }: {
-    format: z.output<typeof formatSchema>;
-    isHistory: boolean;
-    output: Output;
-  },
-): Promise<Iterable<string>> {
-  if (format === "text") return (isHistory ? timelines : listByDay)(changes, await createLayout(output));
-  if (format === "markdown") {
-    return (await import("../render/list_markdown.ts")).markdownList(changes, isHistory);
-  }
-  if (format === "json") {
-    return inParts(changes, (part) => part.map((change) => `${safeJson(change)}\n`).join(""));
-  }
-  return inParts(changes, (await import("../render/list_csv.ts")).csvRows);
+async function readRecord(client: Client, filters: Filters, progress: Progress): Promise<Listing> {
+  const { changes, hasHistory } = await listFromRecord(client, {
+    ...filters,
+    onProgress: (changes) => progress.update(`Read ${count(changes, "change")}`),
+    onRetry: progress.onRetry,
+  }).finally(() => progress.replaceWith());
+  return { changes, notes: filters.history && !hasHistory ? [NO_HISTORY] : [] };
+}
+
+function noMatch({ after, status, owner = [], search, overdue, history }: Filters): string {
+  return [
+    `No ${history ? "change" : "decision"} matches`,
+    after !== undefined && `--after ${new Date(after).toISOString()}`,
+    status && `--status ${status.join(",")}`,
+    ...owner.map((name) => `--owner ${quote(name)}`),
+    search && `--search ${quote(search)}`,
+    overdue && "--overdue",
+  ].filter(Boolean).join(" ");
 }
 
 function* inParts(

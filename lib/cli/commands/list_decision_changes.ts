@@ -1,3 +1,4 @@
+import { explainTimeAsCursor } from "../../client/cursor_hints.ts";
 import { TOOLS } from "../../record/tools.ts";
 import { defineCommand } from "../command.ts";
 import { printJson } from "../render/print_json.ts";
@@ -7,5 +8,10 @@ export default defineCommand({
   details: TOOLS.list_decision_changes.description,
   examples: ["--since 0_ --limit 200", ""],
   flags: TOOLS.list_decision_changes.input,
-  run: async (page, { io, client }) => printJson(io, await client().listDecisionChanges(page)),
+  async run(request, { io, client }) {
+    const page = await client().listDecisionChanges(request).catch((error) => {
+      throw explainTimeAsCursor(error, request.since, "Use --after with list, drain, watch or mirror");
+    });
+    return printJson(io, page);
+  },
 });

@@ -10,11 +10,12 @@ import { UserFile } from "../files/user_file.ts";
 import { Progress } from "../render/progress.ts";
 
 export default defineCommand({
-  summary: "Keep a file up to date with every change",
+  summary: "Keep a history of the feed in a file",
   details:
     "Run the same line the first time and every time after. A new file starts at the beginning of the " +
     "feed, or where --since or --after says. It locks the file, repairs the end of a log after a crash, and " +
-    "prints nothing from cron when all is well.",
+    "prints nothing from cron when all is well. The record may keep only each decision's latest state, so " +
+    "earlier states in the file cannot be fetched again.",
   examples: ["changes.ndjson", "changes.ndjson --follow", "reversals.ndjson --status dropped,superseded"],
   operand: "file",
   flags: feedFlags.extend({
@@ -53,11 +54,12 @@ export default defineCommand({
       let note = log.end || hasStart
         ? ""
         : `Starting a new log in ${file.label}, from the beginning of the feed\n`;
-      for await (const { addition, text } of logUpdates(start, { log: log.end, client, progress })) {
+      const updates = logUpdates(start, { log: log.end, client, progress, checksHead: true });
+      for await (const { changes, text } of updates) {
         if (note) await progress.replaceWith(note);
         note = "";
         await log.append(text);
-        added += addition.changes.length;
+        added += changes.length;
       }
     } finally {
       await log.close();

@@ -24,8 +24,8 @@ export async function printFeed(
   const progress = new Progress(io.stderr, io.stderr.isTerminal && !io.stdout.isTerminal && !flags.interval);
   const rows = io.stdout.isTerminal && !flags.json ? feedRows(await createLayout(io.stdout)) : undefined;
   try {
-    for await (const { addition, text, since } of logUpdates(flags, { log, client, progress })) {
-      if (!await io.stdout.write(rows?.(addition, since) ?? text.changes + text.checkpoint)) break;
+    for await (const { text, ...page } of logUpdates(flags, { log, client, progress })) {
+      if (!await io.stdout.write(rows?.(page) ?? text.changes + text.checkpoint)) break;
     }
   } finally {
     await progress.replaceWith();

@@ -30,7 +30,7 @@ export function questionOf({ question, ...filters }: Query): string {
 
 /** The day of an ISO time, as the record wrote it. */
 function dayOf(time: string | undefined): string | undefined {
-  return time?.replace(/^(\d{4}-\d\d-\d\d)T.*/, "$1");
+  return time?.replace(/^(\d{4}-\d\d-\d\d)[T ].*/, "$1");
 }
 
 function joined(parts: (string | undefined)[], separator: string): string | undefined {

@@ -15,13 +15,14 @@ const COLUMNS = [
   "due_at",
 ];
 
+/** A spreadsheet that splits at semicolons or tabs ignores our quotes, so a new cell can start inside one. */
+const INNER_FORMULA = /([;\t\n][ "]*)([=+\-@＝＋－＠])/g;
+
 /** The first part has the header, and the BOM that tells a spreadsheet that this is UTF-8. */
 export function csvRows(changes: Change[], isFirst: boolean): string {
-  // An import dialog may also split at semicolons and tabs, but not inside a quoted cell.
   const options = {
     columns: COLUMNS,
     header: isFirst,
-
     escape_formulas: true,
     quoted_match: /[;\t]/,
   };
@@ -44,5 +45,5 @@ function cellsOf(change: Change): string[] {
     decided_at,
     due_at,
   ]
-    .map((text = "") => escapeText(text.replaceAll("\r\n", "\n")));
+    .map((text = "") => escapeText(text.replaceAll("\r\n", "\n")).replace(INNER_FORMULA, "$1'$2"));
 }

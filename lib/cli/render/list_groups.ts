@@ -1,4 +1,5 @@
 /** What the text and the Markdown form of a list share. */
+import type { Listing } from "../../log/query.ts";
 import { allowsWork, isReversal } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { count } from "../../support/text.ts";
@@ -6,7 +7,9 @@ import { parseTimestamp } from "../../support/time.ts";
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
-export function whenOf({ changed_at }: Change): { day: string; weekday: string; time: string } {
+export function whenOf(
+  { changed_at }: Pick<Change, "changed_at">,
+): { day: string; weekday: string; time: string } {
   const date = new Date(parseTimestamp(changed_at));
   const [day, time] = date.toJSON()?.split("T") ?? ["undated", ""];
   return { day, weekday: WEEKDAYS[date.getUTCDay()] ?? "", time: time.slice(0, 5) };
@@ -23,7 +26,12 @@ export function kindOf(status: string | undefined): "reversed" | "held" | "proce
   return isReversal(status) ? "reversed" : allowsWork(status) ? "proceeding" : "held";
 }
 
-export function listSummary(changes: Change[], noun: "decision" | "change"): string {
+export function listSummary({ changes, newest }: Listing, isHistory: boolean): string {
   const reversals = changes.filter(({ status }) => typeof status === "string" && isReversal(status)).length;
-  return `${count(changes.length, noun)}, ${count(reversals, "reversal")}. Times are UTC.`;
+  const totals = `${count(changes.length, isHistory ? "change" : "decision")}, ${
+    count(reversals, "reversal")
+  }`;
+  if (newest === undefined) return `${totals}. Times are UTC.`;
+  const { day, time } = whenOf({ changed_at: new Date(newest).toJSON() });
+  return `${totals}. The log's newest change is from ${day} ${time}. Times are UTC.`;
 }

@@ -1,4 +1,5 @@
 /** A list of decisions for a digest, a wiki or a chat. */
+import type { Listing } from "../../log/query.ts";
 import type { Change } from "../../record/types.ts";
 import { describeDecision } from "./decision_text.ts";
 import { byDay, kindOf, listSummary, whenOf } from "./list_groups.ts";
@@ -6,15 +7,15 @@ import { bold, bullets, document, heading, type Inline, literal, paragraph } fro
 
 const MARKS = { reversed: "❌ ", held: "⏸️ ", proceeding: "" };
 
-export function* markdownList(changes: Change[], isHistory: boolean): Generator<string> {
-  yield document([paragraph(listSummary(changes, isHistory ? "change" : "decision"))]);
-  for (const [day, changesOfDay] of byDay(changes)) {
+export function* markdownList(listing: Listing, isHistory: boolean): Generator<string> {
+  yield document([paragraph(listSummary(listing, isHistory))]);
+  for (const [day, changesOfDay] of byDay(listing.changes)) {
     yield `\n${document([heading(2, day), bullets(changesOfDay.map(item))])}`;
   }
 }
 
 function item(change: Change): Inline[] {
-  const { answer = change.decision_id, conditions, owner, source, details: { status = "unknown" } } =
+  const { answer = change.decision_id, conditions, owner, due, source, details: { status = "unknown" } } =
     describeDecision(change);
   const labelled = (label: string, text: string | undefined) => text ? [` · ${label}: `, literal(text)] : [];
   return [
@@ -24,6 +25,7 @@ function item(change: Change): Inline[] {
     literal(answer),
     ...labelled("Conditions", conditions),
     ...labelled("Owner", owner),
+    ...labelled("Due", due),
     ...labelled("Source", source),
   ];
 }

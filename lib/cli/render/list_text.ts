@@ -1,4 +1,5 @@
 /** A list of decisions for a person to read. */
+import type { Listing } from "../../log/query.ts";
 import type { Change } from "../../record/types.ts";
 import { excerpt } from "../../support/text.ts";
 import { describeDecision } from "./decision_text.ts";
@@ -26,20 +27,29 @@ function statusLabel(status = "unknown"): [text: string, Style] {
   return [`${mark} ${excerpt(kindOf(status) === "reversed" ? words.toUpperCase() : words, 20)}`, style];
 }
 
-export function* listByDay(changes: Change[], layout: Layout): Generator<string> {
+export function* textList(listing: Listing, isHistory: boolean, layout: Layout): Generator<string> {
+  const { changes, newest } = listing;
+  yield* (isHistory ? timelines : listByDay)(changes, layout);
+  // With no match, the age of a log may be the reason.
+  if (changes.length > 0 || newest !== undefined) {
+    yield layout.heading(listSummary(listing, isHistory), { style: "dim" });
+  }
+}
+
+function* listByDay(changes: Change[], layout: Layout): Generator<string> {
   for (const [day, changesOfDay] of byDay(changes)) {
     yield layout.heading(day, { style: "bold" }) +
       changesOfDay.map((change) => entry(change, layout)).join("");
   }
-  if (changes.length > 0) yield layout.heading(listSummary(changes, "decision"), { style: "dim" });
 }
 
 function entry(change: Change, layout: Layout): string {
-  const { answer = change.decision_id, conditions, owner, source, details } = describeDecision(change);
+  const { answer = change.decision_id, conditions, owner, due, source, details } = describeDecision(change);
   const [label, leadStyle] = statusLabel(details.status);
   const below = (text: string | undefined, style: Style) =>
     text ? layout.heading(text, { lead: " ".repeat(LEAD_WIDTH), style }) : "";
-  const origin = [whenOf(change).time, `Owner: ${owner ?? "not known"}`].filter(Boolean).join(" · ");
+  const origin = [whenOf(change).time, `Owner: ${owner ?? "not known"}`, due && `Due: ${due}`].filter(Boolean)
+    .join(" · ");
   return layout.heading(answer, { lead: `${label} `.padEnd(LEAD_WIDTH), leadStyle }) +
     below(conditions && `Conditions: ${conditions}`, "yellow") +
     below(origin, "dim") +
@@ -47,14 +57,13 @@ function entry(change: Change, layout: Layout): string {
 }
 
 /** One timeline for each decision, oldest change first. */
-export function* timelines(changes: Change[], layout: Layout): Generator<string> {
+function* timelines(changes: Change[], layout: Layout): Generator<string> {
   for (const [id, newestFirst] of Map.groupBy(changes, (change) => change.decision_id)) {
     const steps = newestFirst.toReversed();
     const title = describeDecision(newestFirst[0]).answer ?? id;
     const rows = steps.flatMap((change, index) => stepRows(change, { previous: steps[index - 1], title }));
     yield `${layout.heading(title, { style: "bold" })}${layout.table(rows)}\n`;
   }
-  if (changes.length > 0) yield layout.heading(listSummary(changes, "change"), { style: "dim" });
 }
 
 /** A step shows its status, and only the other fields that differ from the step before it. */

@@ -1,0 +1,108 @@
+/** Keeps a page of changes small enough for the host. Hosts cut a long result in the middle but keep its cursor. */
+import { CursorTrail } from "../feed/cursor_trail.ts";
+import { type FetchPage, limitIgnored, readPage } from "../feed/page_reader.ts";
+import type { Change, ChangePage } from "../record/types.ts";
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
+import { safeJson } from "../support/text.ts";
+
+/** The next page's changes may be a little larger than the last page's. */
+const HEADROOM = 0.95;
+const MAX_PAGE_BYTES = 20_000;
+const MAX_PAGE_BYTES_BY_HOST = new Map<unknown, number>([["codex-mcp-client", 10_000], [
+  "@cline/core",
+  3500,
+]]);
+
+export function maxPageBytes(hostName: string | undefined): number {
+  return MAX_PAGE_BYTES_BY_HOST.get(hostName) ?? MAX_PAGE_BYTES;
+}
+
+interface Room {
+  limit?: number;
+  maxBytes: number;
+}
+
+export class PageFitter {
+  #bytesPerChange = 1;
+
+  /** One page of the feed. The size of the last one sets the limit, so that most pages take one request. */
+  async read(
+    fetchPage: FetchPage,
+    { since, limit, maxBytes }: Room & { since?: string },
+  ): Promise<ChangePage> {
+    const fitting = Math.max(1, Math.floor(HEADROOM * maxBytes / this.#bytesPerChange));
+    const request = { since, limit: fitting < (limit ?? DEFAULT_PAGE_SIZE) ? fitting : limit };
+    let page = await readPage(fetchPage, request);
+    for (let length; (length = lengthThatFits(page, { maxBytes })) < page.changes.length;) {
+      page = await readStart(fetchPage, { since, limit: length });
+    }
+    if (page.changes.length > 0) this.#bytesPerChange = bytesOf(page) / page.changes.length;
+    return page;
+  }
+}
+
+/** Reads on from `since` until the page of matches is full, the feed ends or the time is up. */
+export async function readMatches(
+  fetchPage: FetchPage,
+  { since, giveUpAt, isMatch, limit = DEFAULT_PAGE_SIZE, maxBytes }: Room & {
+    since: string;
+    giveUpAt: number;
+    isMatch(change: Change): boolean;
+  },
+): Promise<ChangePage> {
+  const trail = new CursorTrail();
+  let result: ChangePage = { changes: [], cursor: since, has_more: true };
+  let isFull = false;
+  try {
+    do {
+      const { changes: kept, cursor } = result;
+      trail.moveTo(cursor);
+      let page = await readPage(fetchPage, { since: cursor, limit: MAX_PAGE_SIZE });
+      if (page.changes.length === 0 && !page.has_more) return { ...result, has_more: false };
+      for (
+        let length;
+        (length = lengthThatFits(page, { kept, isMatch, limit, maxBytes })) < page.changes.length;
+      ) {
+        if (length === 0) return result;
+        page = await readStart(fetchPage, { since: cursor, limit: length });
+        isFull = true;
+      }
+      trail.rejectRepeat(page);
+      result = { ...page, changes: [...kept, ...page.changes.filter(isMatch)] };
+    } while (result.has_more && !isFull && result.changes.length < limit && Date.now() < giveUpAt);
+  } catch (error) {
+    // As in the search for a time, progress outlasts a transient error.
+    if (result.cursor === since || !Object(error).retryable) throw error;
+  }
+  return result;
+}
+
+/** How many of a page's changes can be passed before the matches overflow. A single match always fits. */
+function lengthThatFits(
+  page: ChangePage,
+  { kept = [], isMatch = () => true, limit = Infinity, maxBytes }: Room & {
+    kept?: Change[];
+    isMatch?(change: Change): boolean;
+  },
+): number {
+  let [matches, bytes] = [kept.length, bytesOf({ ...page, changes: kept })];
+  const overflow = page.changes.findIndex((change) => {
+    if (isMatch(change)) [matches, bytes] = [matches + 1, bytes + bytesOf(change) + ",".length];
+    return matches > limit || (matches > 1 && bytes > maxBytes);
+  });
+  return overflow < 0 ? page.changes.length : overflow;
+}
+
+/** Only the record can give the cursor inside a page, and rows may have moved, so the start is asked for again. */
+async function readStart(
+  fetchPage: FetchPage,
+  request: { since?: string; limit: number },
+): Promise<ChangePage> {
+  const page = await readPage(fetchPage, request);
+  if (page.changes.length > request.limit) throw limitIgnored(page, request.limit);
+  return page;
+}
+
+function bytesOf(value: object): number {
+  return new TextEncoder().encode(safeJson(value)).length;
+}
