@@ -17,7 +17,6 @@ type Variables = Record<string, string>;
 const blocks = (heading: string) => blocksUnder("docs/mcp.md", heading);
 const [claudeAdd, claudeJson] = blocks("Claude Code");
 const [codexToml] = blocks("Codex");
-const [geminiJson] = blocks("Gemini CLI");
 const [networkJson, networkToml] = blocks("Certificates and proxies");
 
 // Claude Code and Codex go on without a server that starts slowly, as it can on a busy machine.
@@ -77,7 +76,7 @@ const SET_UPS: Record<string, (env: Variables, network: Variables) => Host> = {
       command: [...hosts.gemini.command, "--approval-mode", "yolo"],
       env,
       edit: (files) => ({
-        [path]: JSON.stringify({ ...JSON.parse(files[path]), ...withVariables(geminiJson, network) }),
+        [path]: JSON.stringify({ ...JSON.parse(files[path]), ...withVariables(claudeJson, network) }),
       }),
     });
   },

@@ -1,7 +1,8 @@
 /** The command line as a real process, under the narrow permissions. */
 import assert from "node:assert/strict";
 import { createTestRecord } from "../lib/testing/mod.ts";
-import { FROM_SOURCE } from "../tooling/shell.ts";
+import { FROM_SOURCE, FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
+import { signalCases } from "./support/launcher_cases.ts";
 import { bash, exits, fails, run, scratch, spawn, textOf } from "./support/process.ts";
 import { identity, TOKEN, toLines } from "./support/samples.ts";
 import { listen, refusingProxy, sdkServer, serveRecord } from "./support/servers.ts";
@@ -115,6 +116,8 @@ Deno.test(
 Deno.test("stdin that cannot be read is a failure", linuxOnly, async () => {
   fails(await bash(`"$@" --demo verify < /`), 1, /Cannot read stdin/);
 });
+
+Deno.test("only what keeps polling outlives a hangup", linuxOnly, () => signalCases(FROM_SOURCE_WITH_FILES));
 
 Deno.test("importing an entry point does nothing", async () => {
   const imports = ["cli.ts", "mcp.ts"].map((name) => `import "${import.meta.resolve(`../${name}`)}";`);

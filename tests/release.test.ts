@@ -42,9 +42,15 @@ Deno.test("Deno knows these targets and no others, and the release smoke-tests e
   assert.deepEqual(read(".github/workflows/release.yml").match(/(?<=target: )[\w-]+/g), TARGETS);
 });
 
-Deno.test("the image, the workflows and .ci/run use one exact version of Deno", () => {
+Deno.test("the image, the npm package, the README and CI use one exact version of Deno", () => {
   const [version] = read("Dockerfile").match(/(?<=^FROM denoland\/deno:)\d+\.\d+\.\d+(?= )/m);
-  assert.deepEqual(new Set(read(".ci/run").match(/(?<=\bdeno@)[\w.]+/g)), new Set([version]));
+  for (const path of [".ci/run", "README.md", "docs/install.md", "scripts/release/npm_package.ts"]) {
+    assert.deepEqual(
+      new Set(read(path).match(/(?<=\bdeno@|DENO_VERSION = ")[\w.]+/g)),
+      new Set([version]),
+      path,
+    );
+  }
   for (const { name } of Deno.readDirSync(join(ROOT, ".github/workflows"))) {
     const workflow = read(`.github/workflows/${name}`);
     assert.deepEqual(workflow.match(/(?<=DENO_VERSION: ).*/g), [version], name);
@@ -82,11 +88,17 @@ Deno.test("server.json gets its owner, version, addresses and checksums from the
   const repository = "https://github.com/OWNER-1/NAME";
   const entry = serverJson(repositoryAt(repository), [{ name: "a.mcpb", sha256: "ab" }]);
   assert.deepEqual([entry.name, entry.version], ["io.github.OWNER-1/decisionscope", config.version]);
-  assert.deepEqual([entry.packages[0].identifier, entry.packages[0].fileSha256], [
+  const [npm, mcpb] = entry.packages;
+  assert.deepEqual([npm.registryType, npm.identifier, npm.version], [
+    "npm",
+    "@decisionscope/cli",
+    config.version,
+  ]);
+  assert.deepEqual([mcpb.identifier, mcpb.fileSha256], [
     `${repository}/releases/download/v${config.version}/a.mcpb`,
     "ab",
   ]);
-  assert.equal(entry.packages[0].version, undefined);
+  assert.equal(mcpb.version, undefined);
   assert.throws(() => repositoryAt("OWNER/NAME"), /--repository/);
   checkAgainstSchema(entry, { required: ["name"] });
   assert.throws(() => checkAgainstSchema(entry, { required: ["remotes"] }), /remotes/);

@@ -8,7 +8,7 @@ import { builtName, checkTarget, TARGETS } from "./release/targets.ts";
 import { emptyFolder, ROOT, run } from "./shell.ts";
 
 /** What the launcher starts with. It narrows these for its worker before any other code runs. */
-const LAUNCHER_FLAGS = [
+export const LAUNCHER_FLAGS = [
   "--no-config",
   "--no-prompt",
   "--allow-net",
@@ -38,7 +38,7 @@ export async function compilerAt(deno: string): Promise<Compiler> {
 /** Writes `launcher.js`, `worker.js` and its chunks to `folder`, which it empties first. */
 export async function bundle(
   folder: string,
-  { isStandIn = false, worker = "lib/executable/worker.ts" }: { isStandIn?: boolean; worker?: string } = {},
+  { isStandIn = false, launcher = "lib/executable/launcher.ts", worker = "lib/executable/worker.ts" } = {},
 ): Promise<void> {
   await emptyFolder(folder);
   const shims = isStandIn ? ["--import-map", await writeStandInImportMap(folder)] : [];
@@ -46,7 +46,7 @@ export async function bundle(
     run([Deno.execPath(), "bundle", "--minify", ...shims, ...args], { cwd: ROOT });
   await denoBundle("--code-splitting", "--outdir", folder, worker);
   // On its own, so that it shares no chunk with third-party code.
-  await denoBundle("--output", join(folder, "launcher.js"), "lib/executable/launcher.ts");
+  await denoBundle("--output", join(folder, "launcher.js"), launcher);
   if (isStandIn) await addStandInGlobals(folder, ["launcher.js", "worker.js"]);
 }
 

@@ -54,14 +54,17 @@ jobs:
       - uses: denoland/setup-deno@v2
         with:
           deno-version: ${{ env.DENO_VERSION }}
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 20
       - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist/release
-      - name: Try the archive, and probe the confinement on this target
+      - name: Try the archive and the npm package, and probe the confinement on this target
         run: deno run -A scripts/release/smoke.ts dist/release ${{ matrix.target }}
 
-  # A version on JSR cannot be taken back, so this comes after every check.
+  # A version on npm or JSR cannot be taken back, so this comes after every check.
   publish:
     needs: [check, smoke]
     runs-on: ubuntu-latest
@@ -74,11 +77,20 @@ jobs:
       - uses: denoland/setup-deno@v2
         with:
           deno-version: ${{ env.DENO_VERSION }}
+      # Trusted publishing needs npm 11.5.1 or later, which Node 24 has.
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          registry-url: https://registry.npmjs.org
       - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist/release
       - run: deno publish
+      - run: npm publish ./dist/release/decisionscope-cli.tgz --provenance --access public
+        env:
+          # Only the first release needs it: a package must exist before it can trust a workflow.
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
       - name: Attach the files to a release
         env:
           GH_TOKEN: ${{ github.token }}

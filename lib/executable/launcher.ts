@@ -20,7 +20,7 @@ function allowedHosts(): string[] {
   }
 }
 
-const exit = supervise(Deno.args);
+export const exit = supervise(Deno.args);
 dropDefaultAccess();
 const files = fileGrants(Deno.args);
 const allowed = { net: allowedHosts(), env: [TOKEN_VARIABLE, URL_VARIABLE], ...files.paths };

@@ -1,7 +1,7 @@
 /**
  * `deno task package --repository ADDRESS [--privacy-policy ADDRESS] [--target T]… [--dist FOLDER]`: turns the
- * compiled executables into `release/` in that folder: an archive and an MCPB bundle for each, `server.json`
- * and `SHA256SUMS`.
+ * compiled executables into `release/` in that folder: an archive and an MCPB bundle for each, the npm
+ * package, `server.json` and `SHA256SUMS`.
  */
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
@@ -15,9 +15,11 @@ import {
   checkTarget,
   installedName,
   isWindows,
+  NPM_TARBALL,
   TARGETS,
 } from "../../tooling/release/targets.ts";
 import { emptyFolder, ROOT, run, runScript } from "../../tooling/shell.ts";
+import { packForNpm } from "./npm_package.ts";
 
 async function packTarget(
   target: string,
@@ -67,6 +69,7 @@ await runScript(async () => {
 
   const release = await emptyFolder(join(dist, "release"));
   for (const target of targets) await packTarget(target, { dist, release, privacyPolicy });
+  await packForNpm(join(release, NPM_TARBALL), repository);
   const packed = [...Deno.readDirSync(release)].map(({ name }) => name).sort().map((name) =>
     checksumOf(release, name)
   );

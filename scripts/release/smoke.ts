@@ -1,27 +1,28 @@
 /**
- * `smoke.ts FOLDER TARGET` unpacks that target's archive, and tries it against a record on loopback. Then it checks
- * the confinement, with a probe that it compiles as the release was: with this Deno, or the one in `COMPILE_WITH`.
+ * `smoke.ts FOLDER TARGET` tries that target's archive and the npm package against a record on loopback, and checks
+ * their confinement. The executable's probe is compiled as the release was: with this Deno, or `COMPILE_WITH`.
  */
 import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
+import process from "node:process";
 import { PRODUCT } from "../../lib/cli/product.ts";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { bundle, compile, compilerAt } from "../../tooling/build.ts";
 import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
 import { McpHost } from "../../tooling/load/mcp_host.ts";
-import {
-  checkDefaultAccess,
-  checkFiles,
-  checkNetworkAndEnvironment,
-  importsFromDisk,
-  PROBE_WORKER,
-  probeOf,
-} from "../../tooling/probe/confinement.ts";
+import { checkConfinement, importsFromDisk, PROBE_WORKER, probeOf } from "../../tooling/probe/confinement.ts";
 import { checkFileCommands } from "../../tooling/release/file_commands.ts";
-import { archiveName, checkTarget, installedName, isWindows } from "../../tooling/release/targets.ts";
+import { installPackage, replaceWithProbe } from "../../tooling/release/npm_install.ts";
+import {
+  archiveName,
+  checkTarget,
+  installedName,
+  isWindows,
+  NPM_TARBALL,
+} from "../../tooling/release/targets.ts";
 import { emptyFolder, run, runScript } from "../../tooling/shell.ts";
 
-async function smokeTest(executable: string): Promise<void> {
+async function smokeTest(executable: string, folder: string): Promise<void> {
   const record = createTestRecord();
   await using server = Deno.serve(ON_LOOPBACK, record.fetch);
   const env = settingsFor(server.addr.port, { token: record.token });
@@ -33,24 +34,24 @@ async function smokeTest(executable: string): Promise<void> {
   await assert.rejects(run([executable, "ask", "Zebra?"], { env }), /exited 3/);
   await assert.rejects(run([executable, "nonsense"], { env }), /exited 2/);
 
-  // Windows cannot open a socket without its SystemRoot.
-  const withSystem = { ...env, SystemRoot: Deno.env.get("SystemRoot") ?? "" };
-  await using host = new McpHost({ command: [executable, "mcp"], env: withSystem });
+  // Windows cannot open a socket without its SystemRoot, and the npm package needs the PATH to find Node.
+  const { SystemRoot = "", PATH = "" } = process.env;
+  await using host = new McpHost({ command: [executable, "mcp"], env: { ...env, SystemRoot, PATH } });
   await host.initialize();
   assert.match((await host.ask(question)).result?.structuredContent?.answer ?? "", /^Ship dark mode/);
   assert.equal(await host.end(), 0);
+
+  await checkFileCommands([executable], await emptyFolder(join(folder, "files")));
 }
 
-async function checkConfinement(target: string, folder: string): Promise<void> {
+async function probeExecutable(target: string, folder: string): Promise<void> {
   const compiler = await compilerAt(Deno.env.get("COMPILE_WITH") ?? Deno.execPath());
   const [bundled, output] = [join(folder, "bundle"), join(folder, installedName(target))];
   await bundle(bundled, { ...compiler, worker: PROBE_WORKER });
   await compile(bundled, { ...compiler, target, output });
 
   const probe = probeOf([output], await emptyFolder(join(folder, "files")));
-  await checkNetworkAndEnvironment(probe);
-  await checkDefaultAccess(probe);
-  await checkFiles(probe);
+  await checkConfinement(probe);
   // Current Deno checks no permission when an executable imports a file. Deno 1 cannot import one at all.
   const canImport = await importsFromDisk(probe);
   assert.ok(
@@ -69,10 +70,15 @@ await runScript(async () => {
   const tar = isWindows(target) ? join(Deno.env.get("SystemRoot") ?? "", "System32", "tar.exe") : "tar";
   try {
     await run([tar, "-xf", resolve(Deno.args[0], archiveName(target))], { cwd: folder });
-    const executable = join(folder, installedName(target));
-    await smokeTest(executable);
-    await checkFileCommands([executable], await emptyFolder(join(folder, "files")));
-    await checkConfinement(target, join(folder, "probe"));
+    await smokeTest(join(folder, installedName(target)), folder);
+    await probeExecutable(target, join(folder, "probe"));
+
+    const installed = await installPackage(resolve(Deno.args[0], NPM_TARBALL), join(folder, "npm"));
+    await smokeTest(installed.command, folder);
+    await replaceWithProbe(installed);
+    const probe = probeOf([installed.command], await emptyFolder(join(folder, "files")));
+    await checkConfinement(probe);
+    assert.equal(await importsFromDisk(probe), false);
   } finally {
     await Deno.remove(folder, { recursive: true });
   }

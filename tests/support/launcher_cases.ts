@@ -1,18 +1,15 @@
 /** What must hold of the launcher, however it is run. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import {
-  checkDefaultAccess,
-  checkFiles,
-  checkNetworkAndEnvironment,
-  PROBE_WORKER,
-  probeOf,
-} from "../../tooling/probe/confinement.ts";
+import { checkConfinement, PROBE_WORKER, probeOf } from "../../tooling/probe/confinement.ts";
 import { exits, fails, run, scratch, spawn, textOf } from "./process.ts";
 import { TOKEN, toLines } from "./samples.ts";
 import { sdkServer } from "./servers.ts";
 
 const isWindows = Deno.build.os === "windows";
+const WHOAMI_CALL = new TextEncoder().encode(
+  toLines([{ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "whoami" } }]),
+);
 
 /** `build` bundles a worker into a folder, and returns the command that runs it. */
 export async function launcherCases(t, build) {
@@ -26,11 +23,9 @@ async function probeCases(t, program) {
   using folder = scratch();
   const probe = probeOf(program, folder.path);
   await t.step(
-    "the worker reaches the configured endpoint, and no other",
-    () => checkNetworkAndEnvironment(probe),
+    "the worker reaches the endpoint and the named files, and nothing else",
+    () => checkConfinement(probe),
   );
-  await t.step("the worker reaches the named files, and no others", () => checkFiles(probe));
-  await t.step("the worker has no remote imports and no storage", () => checkDefaultAccess(probe));
 
   await t.step("a posted exit code passes through", async () => {
     for (const code of [0, 1, 2, 3, 130, 143]) {
@@ -86,11 +81,7 @@ async function programCases(t, program) {
     for (const isKilled of isWindows ? [false] : [false, true]) {
       const child = spawn(["mcp"], { program, env: server.env });
       const [stdin, stdout] = [child.stdin.getWriter(), child.stdout.getReader()];
-      await stdin.write(
-        new TextEncoder().encode(
-          toLines([{ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "whoami" } }]),
-        ),
-      );
+      await stdin.write(WHOAMI_CALL);
       assert.match(new TextDecoder().decode((await stdout.read()).value), /org_acme/);
       await (isKilled ? child.kill("SIGTERM") : stdin.close());
       assert.equal((await child.status).code, isKilled ? 143 : 0);
@@ -99,4 +90,32 @@ async function programCases(t, program) {
       assert.equal(server.sessions.size, 0);
     }
   });
+
+  await t.step({
+    name: "only what keeps polling outlives a hangup",
+    ignore: isWindows,
+    fn: () => signalCases(program),
+  });
+}
+
+export async function signalCases(program) {
+  using folder = scratch();
+  const cases = [
+    [["watch", "--since", "0_"], ["SIGHUP", "SIGTERM"], 143],
+    [["mirror", "log", "--follow"], ["SIGHUP", "SIGINT"], 130],
+    [["mcp"], ["SIGHUP"], 129],
+    [["watch", "--since", "0_"], ["SIGKILL"], 137],
+  ];
+  for (const [args, signals, code] of cases) {
+    const child = spawn(["--demo", ...args], { program, cwd: folder.path });
+    const stdin = child.stdin.getWriter();
+    await stdin.write(WHOAMI_CALL);
+    // The demo's notice shows that the command has started.
+    await child.stderr.getReader().read();
+    for (const signal of signals) child.kill(signal);
+    assert.equal((await child.status).code, code, `${args} after ${signals}`);
+    // Anything that had lived on would hold the pipe open.
+    await textOf(child.stdout);
+    await stdin.close().catch(() => {});
+  }
 }

@@ -3,17 +3,13 @@ import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
 import { checkFileCommands } from "../../tooling/release/file_commands.ts";
 import { emptyFolder, ROOT, run } from "../../tooling/shell.ts";
-import { blocksUnder, page } from "../support/docs.ts";
+import { blocksUnder } from "../support/docs.ts";
 import { scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";
 
-const [FROM_A_CLONE] = blocksUnder("docs/install.md", "From a clone");
+const [FROM_A_CLONE] = blocksUnder("docs/install.md", "With Deno");
 
-Deno.test("the README has the manual's install command", () => {
-  assert.ok(page("README.md").includes(FROM_A_CLONE));
-});
-
-Deno.test("installed from a clone, as the manual says", async (t) => {
+Deno.test("installed with Deno from a clone, as the manual says", async (t) => {
   using folder = scratch();
   using server = sdkServer();
   const clone = join(folder.path, "clone");

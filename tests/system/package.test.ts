@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { HOSTED_URL } from "../../lib/record/access.ts";
 import { MCPB, MCPB_PACKAGE } from "../../tooling/release/mcpb.ts";
-import { builtName } from "../../tooling/release/targets.ts";
+import { builtName, NPM_TARBALL } from "../../tooling/release/targets.ts";
 import { ROOT, run } from "../../tooling/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { officialClient, scratch } from "../support/process.ts";
@@ -47,14 +47,30 @@ Deno.test("a release's files", async (t) => {
   await Deno.copyFile(EXECUTABLE, join(dist.path, builtName(HERE)));
   await Deno.writeTextFile(join(dist.path, builtName(WINDOWS)), "Only its packing is tested.");
   await pack();
+  const entry = JSON.parse(await Deno.readTextFile(join(release, "server.json")));
+
+  await t.step("the npm package has what provenance and the MCP registry check", async () => {
+    const { name, version, mcpName, repository } = JSON.parse(
+      await run(["tar", "-xOf", join(release, NPM_TARBALL), "package/package.json"]),
+    );
+    assert.deepEqual(
+      [name, version, mcpName, repository.url],
+      [
+        entry.packages[0].identifier,
+        entry.packages[0].version,
+        entry.name,
+        "git+https://github.com/OWNER/NAME.git",
+      ],
+    );
+  });
 
   await t.step("SHA256SUMS covers them all, and server.json has the bundles' sums", async () => {
     assert.equal(
       (await run(["sha256sum", "--check", "SHA256SUMS"], { cwd: release })).match(/: OK/g).length,
-      5,
+      6,
     );
-    const { packages } = JSON.parse(await Deno.readTextFile(join(release, "server.json")));
-    const sums = packages.map(({ fileSha256, identifier }) =>
+    const { packages: [, ...bundles] } = entry;
+    const sums = bundles.map(({ fileSha256, identifier }) =>
       `${fileSha256}  ${identifier.split("/").at(-1)}\n`
     ).join("");
     assert.equal(await run(["sh", "-c", "sha256sum *.mcpb"], { cwd: release }), sums);
@@ -64,7 +80,7 @@ Deno.test("a release's files", async (t) => {
     );
   });
 
-  await t.step("the archive passes the smoke test, and installs as the manual says", async () => {
+  await t.step("the files pass the smoke test, and the archive installs as the manual says", async () => {
     assert.match(
       await run(["deno", "run", "-A", "scripts/release/smoke.ts", release, HERE], { cwd: ROOT }),
       /passed/,

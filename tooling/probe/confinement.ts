@@ -37,7 +37,11 @@ export function probeOf([program, ...programArgs]: string[], folder: string): Pr
   return { allowed, folder };
 }
 
-export async function checkNetworkAndEnvironment({ allowed }: Probe): Promise<void> {
+export async function checkConfinement(probe: Probe): Promise<void> {
+  for (const check of [checkNetworkAndEnvironment, checkDefaultAccess, checkFiles]) await check(probe);
+}
+
+async function checkNetworkAndEnvironment({ allowed }: Probe): Promise<void> {
   await using configured = Deno.serve(ON_LOOPBACK, () => new Response());
   await using other = Deno.serve(ON_LOOPBACK, () => new Response());
   const [env, otherEnv] = [configured, other].map(({ addr }) =>

@@ -14,18 +14,26 @@ export function repositoryAt(url: string | undefined): Repository {
   throw new Error("--repository needs the repository's address on GitHub, with its owner and name");
 }
 
+export function serverName({ owner }: Repository): string {
+  return template.name.replace("OWNER", owner);
+}
+
 export function serverJson(repository: Repository, bundles: { name: string; sha256: string }[]): object {
+  const [npm] = template.packages;
+  // No version here: the address has it, and some versions of the registry refuse one on an MCPB package.
+  const mcpb = bundles.map(({ name, sha256 }) => ({
+    registryType: "mcpb",
+    identifier: `${repository.url}/releases/download/v${config.version}/${name}`,
+    fileSha256: sha256,
+    transport: npm.transport,
+    environmentVariables: npm.environmentVariables,
+  }));
   return {
     ...template,
-    name: template.name.replace("OWNER", repository.owner),
+    name: serverName(repository),
     version: config.version,
     repository: { url: repository.url, source: "github" },
-    // No version here: the address has it, and some versions of the registry refuse one on an MCPB package.
-    packages: bundles.map(({ name, sha256 }) => ({
-      ...template.packages[0],
-      identifier: `${repository.url}/releases/download/v${config.version}/${name}`,
-      fileSha256: sha256,
-    })),
+    packages: [{ ...npm, version: config.version }, ...mcpb],
   };
 }
 

@@ -8,6 +8,9 @@ export const TARGETS = [
   "aarch64-pc-windows-msvc",
 ];
 
+/** The npm package serves every target. */
+export const NPM_TARBALL = "decisionscope-cli.tgz";
+
 export function checkTarget(target: string): string {
   if (TARGETS.includes(target)) return target;
   throw new Error(`Unknown target ${JSON.stringify(target)}. The targets are ${TARGETS.join(", ")}`);

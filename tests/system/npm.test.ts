@@ -1,0 +1,179 @@
+/** The npm package, installed outside the checkout with install scripts off, and run with no Deno on the PATH. */
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { createTestRecord } from "../../lib/testing/mod.ts";
+import { installPackage, replaceWithProbe } from "../../tooling/release/npm_install.ts";
+import { NPM_TARBALL } from "../../tooling/release/targets.ts";
+import { emptyFolder, ROOT, run as runTool } from "../../tooling/shell.ts";
+import { blocksUnder } from "../support/docs.ts";
+import { folderWith } from "../support/folder.ts";
+import { launcherCases } from "../support/launcher_cases.ts";
+import {
+  bash,
+  exits,
+  fails,
+  officialClient,
+  run,
+  scratch,
+  spawn,
+  textOf,
+  until,
+} from "../support/process.ts";
+import { pinOf, toLines } from "../support/samples.ts";
+import { sdkServer, serveRecord } from "../support/servers.ts";
+
+const TARBALL = join(ROOT, "dist", NPM_TARBALL);
+const PATH = Deno.env.get("PATH");
+
+/** A folder for the PATH that has these programs and no others. */
+async function pathWith(folder, ...names) {
+  const bin = await emptyFolder(join(folder, "path"));
+  for (const name of names) {
+    await Deno.symlink((await runTool(["sh", "-c", `command -v ${name}`])).trim(), join(bin, name));
+  }
+  return bin;
+}
+
+async function install(prefix) {
+  const installed = await installPackage(TARBALL, prefix);
+  return { ...installed, program: ["env", `PATH=${await pathWith(prefix, "node")}`, installed.command] };
+}
+
+Deno.test("the launcher, through the package", (t) =>
+  launcherCases(t, async (folder, probe) => {
+    const installed = await install(folder);
+    if (probe) await replaceWithProbe(installed);
+    return installed.program;
+  }));
+
+Deno.test("the README's install works in a clone, with only Node", async () => {
+  using folder = scratch();
+  const cwd = join(folder.path, "clone");
+  await runTool(["git", "clone", "--quiet", ROOT, cwd]);
+  const [script] = blocksUnder("README.md", "Install");
+  assert.equal(blocksUnder("docs/install.md", "With npm")[0], script);
+  const bin = await pathWith(folder.path, "node", "npm", "npx", "sh");
+  const env = { PATH: `${bin}:${folder.path}/bin`, npm_config_prefix: folder.path };
+  assert.match(
+    await runTool(["sh", "-ec", `${script} decisionscope --demo whoami`], { cwd, env }),
+    /org_demo/,
+  );
+});
+
+Deno.test("one install", async (t) => {
+  using prefix = scratch();
+  const { program, command, folder: installedAt } = await install(prefix.path);
+  using record = serveRecord(createTestRecord());
+
+  await t.step("serves two records, with only the address changed", async () => {
+    using other = sdkServer();
+    using first = serveRecord(createTestRecord({ token: other.token }));
+    for (const [{ url }, says] of [[first, /org_demo/], [other, /org_acme/]]) {
+      const env = { RITHMO_MCP_TOKEN: other.token, RITHMO_MCP_URL: url };
+      assert.match(exits(await run(["whoami"], { program, env }), 0).stdout, says);
+    }
+  });
+
+  await t.step("ignores NODE_OPTIONS and the project that it runs in, and leaves nothing there", async () => {
+    using project = folderWith({ "deno.json": "{", "package.json": "{" });
+    const hook = join(prefix.path, "hook.cjs");
+    await Deno.writeTextFile(hook, "if (globalThis.Deno) throw new Error('The hook ran in Deno');");
+    exits(await run(["whoami"], { program, env: { ...record.env, NODE_OPTIONS: `--require ${hook}` } }), 0);
+    assert.equal(exits(await run(["whoami"], { program, env: record.env, cwd: project.path }), 0).stderr, "");
+    assert.deepEqual(project.names(), ["deno.json", "package.json"]);
+  });
+
+  await t.step(
+    "has the terminal: for the review, for Ctrl-C, and for colour unless it is turned off",
+    async () => {
+      const pins = [pinOf("dark mode", "Old."), pinOf("offline", "Old.")];
+      using folder = folderWith({ d: toLines(pins) });
+      const options = { program: ["tmux", "-f", "/dev/null", "-S", folder.at("socket")], cwd: folder.path };
+      const tmux = async (...args) => exits(await run(args, { ...options, env: record.env }), 0).stdout;
+      const shows = (text) => until(async () => (await tmux("capture-pane", "-p")).includes(text));
+      const script = `trap : INT
+      for setting in FORCE_COLOR=1 FORCE_COLOR=0 NO_COLOR=1 "NO_COLOR=1 FORCE_COLOR=1"; do
+        env $setting "$@" doctor
+      done
+      "$@" pin --refresh --file d; echo "exit $?."; read _`;
+      await tmux("new-session", "-d", "-x", "100", "-y", "150", "sh", "-c", script, "sh", ...program);
+      try {
+        await shows("(1/2) Accept?");
+        const firstRows = (await tmux("capture-pane", "-pe")).match(/^.*address.*$/gm);
+        assert.deepEqual(firstRows.map((row) => row.includes("\x1b")), [true, false, false, false]);
+        await tmux("send-keys", "y", "Enter");
+        await shows("(2/2) Accept?");
+        await tmux("send-keys", "C-c");
+        await shows("exit 130.");
+      } finally {
+        await tmux("kill-server");
+      }
+      assert.match(folder.read("d"), /^.*Ship dark mode.*\n.*"Old\.".*\n$/);
+      const piped = await run(["doctor"], { program, env: { ...record.env, FORCE_COLOR: "1" } });
+      assert.ok(!exits(piped, 0).stdout.includes("\x1b"));
+    },
+  );
+
+  await t.step("starts as the manual's npx entry says", async () => {
+    const entry = JSON.parse(blocksUnder("docs/mcp.md", "With npx")[0]).mcpServers.decisionscope;
+    // The name is not published, so the tarball takes its place.
+    const args = entry.args.with(entry.args.indexOf("@decisionscope/cli"), `file:${TARBALL}`);
+    await using mcp = await officialClient([entry.command, ...args], record.env, { cwd: prefix.path });
+    assert.equal((await mcp.call("whoami", {})).structuredContent.org_id, "org_demo");
+  });
+
+  await t.step("stops a commit through the manual's pre-commit hook", async () => {
+    const decisions = createTestRecord();
+    using server = serveRecord(decisions);
+    using project = folderWith({
+      ".pre-commit-config.yaml": blocksUnder("docs/install.md", "With pre-commit")[0],
+    });
+    const env = { ...server.env, HOME: prefix.path, PATH: `${join(command, "..")}:${PATH}` };
+    const sh = (script) => bash(`set -e; ${script}`, { cwd: project.path, env });
+    const commit = "git -c user.name=a -c user.email=a@example.com commit --quiet --allow-empty --message a";
+    exits(
+      await sh(`git init --quiet; pre-commit install; decisionscope pin "dark mode" --file decisions.lock`),
+      0,
+    );
+    exits(await sh(`git add .; ${commit}`), 0);
+    decisions.supersede("dark mode", { answer: "Postpone dark mode." });
+    assert.match(exits(await sh(commit), 1).stderr, /exit code: 3[^]*Postpone dark mode/);
+  });
+
+  /** A failure exits 1, except that `hook` must exit 2. */
+  async function failsToRun(says, env = {}) {
+    fails(await run(["--demo", "ask", "hook"], { program, env }), 1, says);
+    fails(await run(["--timeout", "5", "--demo", "hook"], { program, env }), 2, says);
+  }
+
+  await t.step("says so if Node is too old", async () => {
+    const pretence = join(prefix.path, "old.cjs");
+    await Deno.writeTextFile(
+      pretence,
+      `Object.defineProperty(process.versions, "node", { value: "18.20.0" });`,
+    );
+    await failsToRun(/needs Node 20 or later/, { NODE_OPTIONS: `--require ${pretence}` });
+  });
+
+  await t.step("says so if Deno is killed, or fails before the launcher runs", async () => {
+    const launcher = join(installedAt, "bundle/launcher.js");
+    await Deno.writeTextFile(launcher, "console.log(Deno.pid); setInterval(() => {}, 1000);");
+    for (const [name, code] of [["verify", 137], ["hook", 2]]) {
+      const child = spawn([name], { program });
+      Deno.kill(parseInt(new TextDecoder().decode((await child.stdout.getReader().read()).value)), "SIGKILL");
+      assert.match(await textOf(child.stderr), /Deno was stopped by SIGKILL/);
+      assert.equal((await child.status).code, code);
+      await child.stdin.close();
+    }
+    await Deno.writeTextFile(launcher, "Deno.exit(70);");
+    fails(await run(["hook"], { program }), 2, /exit code 70/);
+  });
+
+  await t.step("says so if Deno cannot run here, or was left out", async () => {
+    const builds = join(installedAt, "node_modules/@deno");
+    for (const { name } of Deno.readDirSync(builds)) await Deno.chmod(join(builds, name, "deno"), 0o644);
+    await failsToRun(/Cannot start Deno.*EACCES[^]*glibc/);
+    await Deno.remove(builds, { recursive: true });
+    await failsToRun(/Cannot start Deno[^]*--include=optional/);
+  });
+});
