@@ -74,6 +74,7 @@ Deno.test("the card has the facts and the timeline", async () => {
      Decided │ 2026-02-10
       Source │ slack C1/2
              │ https://slack.example/C1/2
+  Confidence │ 0.8
 
 It replaced, newest first:
   2026-01-05 │ Wait.

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { flagsOf, globalFlags } from "../lib/cli/command.ts";
 import { allCommands } from "../lib/cli/command_table.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
+import { DecisionscopeError } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { exits, fails } from "./support/process.ts";
 import { found, TOKEN } from "./support/samples.ts";
@@ -35,14 +36,14 @@ Deno.test("a usage error names the argument at fault, before the token is looked
     [["--version", "verify"], /--version cannot be combined/],
     [["verify", "-help"], /"-help"/],
     [["verify", "--files", "a"], /Unknown option "--files"/],
-    [["verify", "--json", "--format", "junit"], /different formats/],
+    [["verify", "--json", "--format", "markdown"], /different formats/],
     [["verify", "--concurrency", "65"], /1 to 64, got 65/],
     [["verify", ""], /is empty/],
     [["verify", TOKEN], /\[redacted\]/],
     [["pin", "q", "--accept-all"], /only with --refresh/],
     [["pin", "--refresh", "--expect", "x"], /no question, filter or --expect/],
-    [["pin", "--refresh", "--file", "a", "b"], /takes one --file/],
-    [["pin", "--refresh", "--file", "a", "b", "c"], /one file at a time, with --file/],
+    [["pin", "q", "--file", "a", "b"], /one file at a time, with --file/],
+    [["pin", "--refresh", "--files", "a"], /Unknown option "--files"/],
     [["pin", "decisions.lock"], /looks like a pin file/],
     [["Are we shipping?"], /Did you mean ask/],
     [["list", "--since", "7d"], /The options are .*--after/],
@@ -61,7 +62,7 @@ Deno.test("a usage error names the argument at fault, before the token is looked
     [["list_decision_changes", "--limit", "0x10"], /"0x10"/],
     [["list_decision_changes", "--since="], /--since is empty/],
     [["pin"], /needs a question, or --refresh/],
-    [["pin", "q", "--refresh"], /no question/],
+    [["pin", "--question", "q", "--refresh"], /no question/],
     [["drain", "--status", "dropped,"], /got ""/],
     [["drain", "--resume", "--since", "0_"], /--since and --resume/],
     [["watch", "--interval", "0.05"], /0.1 to 3600/],
@@ -135,11 +136,14 @@ Deno.test("--demo says that it is one, and leaves the configured record alone", 
 });
 
 Deno.test("a bug in the program exits 1", async () => {
-  const brokenFiles = { ...noToken, files: { locations: undefined } };
-  assert.match(
-    exits(await runInProcess(["verify", "d"], brokenFiles), 1).stderr,
-    /unexpected failure.*\n.*bug/,
-  );
+  const scene = { record: createTestRecord(), stdin: null };
+  assert.match(exits(await runInProcess(["verify"], scene), 1).stderr, /unexpected failure.*\n.*bug/);
+});
+
+Deno.test("an error's message and hint reach the terminal with no control character", async () => {
+  const error = new DecisionscopeError("network", "a\x1b[2Jb", { hint: "c\x07\u202ed" });
+  const { stderr } = await runInProcess(["whoami"], { record: scripted(() => Promise.reject(error)) });
+  assert.equal(stderr, "Error: a\\u001b[2Jb\nc\\u0007\\u202ed\n");
 });
 
 Deno.test("help beside a file to verify is shown, but does not pass the gate", async () => {

@@ -2,11 +2,12 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { unavailable } from "../lib/testing/ledger.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
-import { formatPin, parsePins, pin, verify } from "../mod.ts";
+import { assertPins, formatPin, parsePins, pin, verify } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { utf16 } from "./support/folder.ts";
+import { pin2Of, replacing } from "./support/pins.ts";
 import { exits, fails, until } from "./support/process.ts";
-import { found, jsonLines, pinOf, SEEDED, toLines } from "./support/samples.ts";
+import { found, identity, jsonLines, pinOf, SEEDED, toLines } from "./support/samples.ts";
 import { answer, failure, scripted, status } from "./support/scripted.ts";
 
 /** The question names the result that it gets. */
@@ -21,7 +22,7 @@ const RESULTS = {
   },
   subject: { result: "found_record", subject: { state: "blocked", currentAnswer: found.answer } },
   accented: { ...found, answer: "Ship it in the caf\u00e9." },
-  reversed: { ...found, answer: "Do not ship." },
+  reversed: { ...found, ...replacing(found.answer), answer: "Do not ship." },
   conditional: { ...found, conditions: "After review." },
   odd_conditions: { ...found, conditions: ["After review."] },
   blocked: { ...found, status: "blocked" },
@@ -39,7 +40,7 @@ const STATES = {
 
 const endpoint = () =>
   scripted((request) => {
-    const result = RESULTS[request.params.arguments.question];
+    const result = request.params.name === "whoami" ? identity : RESULTS[request.params.arguments.question];
     return result ? answer(request, result) : status(503);
   });
 const fileOf = (...questions) => toLines(questions.map((question) => pinOf(question)));
@@ -63,13 +64,16 @@ Deno.test("the report says which decision moved, from what to what, whose it is,
   const { stdout, stderr } = await cli(["verify"], `# gate\n${fileOf("reversed", "down")}`);
   assert.match(
     stdout,
-    /changed +reversed \[line 2\]\n +Pinned │ Ship it in May.\n +Now │ Do not ship.\n +Difference │ \[-Ship it in May-\]\{\+Do not ship\+\}\.\n +Owner │ Amara/,
+    /changed +reversed \[line 2\]\n +Pinned │ Ship it in May.\n +Now │ Do not ship.\n +Difference │ \[-Ship it in May-\]\{\+Do not ship\+\}\.\n +Relation │ replaced: The record replaced this decision\.\n +Confidence │ 0\.8\n +Owner │ Amara/,
   );
   assert.match(
     stdout,
     /https:\/\/slack.example\/C1\/2[^]*Read the new answer[^]*error +down \[line 3\]\n.*503/,
   );
-  assert.match(stderr, /503[^]*Do not proceed: of 2 pins, 1 changed, 1 not checked\n$/);
+  assert.match(
+    stderr,
+    /503[^]*Do not proceed: of 2 pins, 1 changed, 1 not checked \(record: record\.test\)\n$/,
+  );
 });
 
 Deno.test("another spelling of the same letter stands, and a change that cannot be seen is pointed out", async () => {
@@ -83,13 +87,13 @@ Deno.test("another spelling of the same letter stands, and a change that cannot 
 
 Deno.test("pin prints one line whatever the order of its flags, and shows what was pinned", async () => {
   const line =
-    `{"pin":1,"query":{"question":"conditional","type":"decision","surface":"jira"},"answer":"Ship it in May.","conditions":"After review."}\n`;
+    `{"pin":2,"query":{"question":"conditional","type":"decision","surface":"jira"},"answer":"Ship it in May.","conditions":"After review.","org_id":"org_acme","id":null}\n`;
   const { stdout, stderr } = exits(
     await cli(["pin", "--surface", "jira", "--type", "decision", "conditional"]),
     0,
   );
   assert.equal(stdout, line);
-  assert.match(stderr, /Ship it in May[^]*After review/);
+  assert.match(stderr, /Ship it in May[^]*After review[^]*Confidence │ 0\.8[^]*org_acme/);
   for (const question of STATES.hold) fails(await cli(["pin", question]), 3, /^Hold/);
   for (const question of STATES.error) fails(await cli(["pin", question]), 1, /^Error/);
 });
@@ -105,16 +109,14 @@ Deno.test("--refresh renews what it can, and keeps every other line", async () =
   );
   assert.equal(
     stdout,
-    `\ufeff# gate\r\n\r\n${toLines([{ ...pinOf("reversed"), answer: "Do not ship." }])}${kept}${
-      fileOf("down")
-    }`,
+    `\ufeff# gate\r\n\r\n${toLines([pin2Of("reversed", "Do not ship.")])}${kept}${fileOf("down")}`,
   );
   assert.match(stderr, /renewed[^]*Ship it in May[^]*Do not ship[^]*1 on hold, 1 not checked/);
   assert.equal(exits(await cli(["pin", "--refresh"], fileOf("down")), 1).stdout, fileOf("down"));
   exits(await cli(["pin", "--refresh", "--accept-all"], fileOf("same", "reversed")), 0);
   assert.equal(
     exits(await cli(["pin", "--refresh"], fileOf("same", "reversed")), 3).stdout,
-    fileOf("same", "reversed"),
+    toLines([pin2Of("same"), pinOf("reversed")]),
   );
 });
 
@@ -131,7 +133,14 @@ Deno.test("a file that is not plainly pins is refused with the line and the caus
     [good.trim() + good, /Line 1.*Two pins/],
     [good + good.slice(0, 30), /Line 2.*not valid JSON/],
     [`${good}[]`, /Line 2.*a list/],
-    [altered({ pin: 2, more: 1 }), /Line 2.*format 2[^]*Upgrade/],
+    [altered({ pin: 3, more: 1 }), /Line 2.*format 3[^]*Upgrade/],
+    [altered({ pin: 2, id: null }), /Line 2.*"org_id" must be text/],
+    [altered({ pin: 2, org_id: "org_acme" }), /Line 2.*"id" must be text or null/],
+    [altered({ pin: 2, org_id: "org_acme", id: "" }), /Line 2.*"id" is empty/],
+    [altered({ org_id: "org_other" }), /Line 2.*Unknown key "org_id"/],
+    [`${good}# note{"id":null,"pin":2}`, /Line 2.*same line as this comment/],
+    [good + "#\n".repeat(200_000), /Line 200001.*200,000 lines/],
+    [good + `#${" ".repeat(1 << 20)}\n`.repeat(33), /Line 33.*32 MiB/],
     [altered({ pin: "1" }), /"pin" must be the number 1/],
     [altered({ note: "" }), /Unknown key "note"/],
     [altered({ conditions: undefined }), /"conditions" must be text or null, got nothing/],
@@ -201,7 +210,11 @@ Deno.test("a pin file of format 1 opens whole", async () => {
     jsonLines(exits(await cli(["verify", "--json"], stdin, record), 0).stdout).map((row) => row.line),
     [2, 3, 7],
   );
-  assert.equal(exits(await cli(["pin", "--refresh"], stdin, record), 0).stdout, stdin);
+  const { stdout } = exits(await cli(["pin", "--refresh"], stdin, record), 0);
+  assert.deepEqual(
+    parsePins(stdout),
+    parsePins(stdin).map((pin, n) => ({ ...pin, pin: 2, org_id: "org_demo", id: `d0000000${n + 1}` })),
+  );
 });
 
 Deno.test("the library checks 8 at a time, starts the next as one ends, and reports in order", async () => {
@@ -221,7 +234,7 @@ Deno.test("the library checks 8 at a time, starts the next as one ends, and repo
 
 Deno.test("the library never passes on nothing, and throws a hold rather than pinning it", async () => {
   const { client } = endpoint();
-  assert.deepEqual(parsePins(`\ufeff${formatPin(await pin(client, "same"))}\r\n`), [pinOf("same")]);
+  assert.deepEqual(parsePins(`\ufeff${formatPin(await pin(client, "same"))}\r\n`), [pin2Of("same")]);
   await failure(pin(client, { question: "blocked" }), "hold", /blocked/);
   await failure(pin(client, "same", { owner: "Amara" }), "invalid_argument", /"owner"/);
   await failure(verify(client, []), "invalid_argument", /no pin/);
@@ -251,4 +264,49 @@ Deno.test("pins that differ in any filter are asked separately", async () => {
   const { client, seen } = endpoint();
   await verify(client, queries.map((query) => ({ ...pinOf("same"), query })));
   assert.deepEqual(seen.map(({ params }) => params.arguments), queries);
+});
+
+Deno.test("assertPins resolves only if every pin stands, and a hold outranks an error", async () => {
+  const assertOf = (...questions) =>
+    assertPins(endpoint().client, questions.map((question) => pin2Of(question)));
+  assert.equal(await assertOf("same", "progressed"), undefined);
+  for (
+    const [questions, code, says] of [
+      [["same", "down", "reversed"], "hold", /"reversed".*replaced.*Do not ship/],
+      [["blocked"], "hold", /blocked/],
+      [["same", "down", "unavailable"], "http_error", /503/],
+    ]
+  ) {
+    const error = await failure(assertOf(...questions), code, says);
+    assert.deepEqual(error.checks.map(({ query }) => query.question), questions);
+    assert.equal(error.retryable, code !== "hold");
+  }
+});
+
+Deno.test("verify sends nothing more once onProgress has thrown", async () => {
+  const { client, seen } = scripted((request) => answer(request, found));
+  const pins = Array.from({ length: 200 }, (_, n) => pinOf(`q${n}`));
+  let calls = 0;
+  function onProgress() {
+    calls++;
+    throw new Error("mine");
+  }
+  await assert.rejects(verify(client, pins, { onProgress }), /mine/);
+  await new Promise((resolve) => setTimeout(resolve, 100));
+  assert.deepEqual([calls, seen.length], [1, 8]);
+});
+
+Deno.test("a proxy that refuses the login stops verify at once", async () => {
+  const { client, seen } = scripted(() => status(407));
+  const checks = await verify(client, Array.from({ length: 30 }, (_, n) => pinOf(`q${n}`)), {
+    concurrency: 1,
+  });
+  assert.deepEqual([seen.length, new Set(checks.map(({ error }) => error.status))], [1, new Set([407])]);
+});
+
+Deno.test("a refresh whose reader has gone keeps its exit code", async () => {
+  for (const [question, code] of [["reversed", 3], ["down", 1], ["same", 0]]) {
+    const scene = { record: endpoint(), stdin: fileOf(question), isStdoutClosed: true };
+    assert.equal(exits(await runInProcess(["pin", "--refresh", "--retries=0"], scene), code).stderr, "");
+  }
 });

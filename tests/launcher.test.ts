@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parseCommandLine } from "../lib/cli/arguments.ts";
 import { flagsOf, globalFlags, isPath } from "../lib/cli/command.ts";
 import { allCommands } from "../lib/cli/command_table.ts";
-import { FILE_COMMANDS, namedFiles } from "../lib/cli/files/named_files.ts";
+import { namedFiles } from "../lib/cli/files/named_files.ts";
 import { describeSchema } from "../lib/support/validation.ts";
 import { bundle, bundleCommand } from "../tooling/build.ts";
 import { checkDefaultAccess, checkFiles, importsFromDisk, probeOf } from "../tooling/probe/confinement.ts";
@@ -45,21 +45,23 @@ Deno.test("the files that get permission are the ones that the command's schema 
   for (const [name, command] of Object.entries(commands)) {
     const fields = describeSchema(command.flags).properties ?? {};
     const pathKeys = Object.keys(fields).filter((key) => isPath(fields[key]));
-    assert.equal(FILE_COMMANDS.has(name), pathKeys.length > 0, name);
-    if (pathKeys.length === 0) continue;
+    if (pathKeys.length === 0) {
+      assert.deepEqual(namedFiles([name, "a", "--file=b", "--log=c"]).names, [], name);
+    }
 
-    const [key] = pathKeys;
-    const sample = (field) => (field.items ?? field).enum?.[0] ?? (field.type === "string" ? "7d" : "1");
+    const sample = (field) =>
+      (field.items ?? field).enum?.[0] ?? ((field.items ?? field).type === "string" ? "7d" : "1");
     const flags = Object.entries({ ...flagsOf({ flags: globalFlags }), ...flagsOf(command) })
-      .filter(([flag]) => flag !== key && flag !== "help")
+      .filter(([flag]) => !pathKeys.includes(flag) && flag !== "help")
       .flatMap(([flag, field]) =>
         field.type === "boolean"
           ? [[`--${flag}`]]
           : [[`--${flag}`, sample(field)], [`--${flag}=${sample(field)}`]]
       );
-    const namings = key === command.operand
-      ? [["a b"], ["--", "-x"]]
-      : [[`--${key}`, "a b"], [`--${key}=-x`]];
+    const namings = pathKeys.flatMap((key) => {
+      if (key === command.operandWith?.operand) return [[`--${command.operandWith.flag}`, "a b", "c"]];
+      return key === command.operand ? [["a b"], ["--", "-x"]] : [[`--${key}`, "a b"], [`--${key}=-x`]];
+    });
     const lines = flags.flatMap((flag) =>
       namings.flatMap((
         naming,
@@ -69,8 +71,12 @@ Deno.test("the files that get permission are the ones that the command's schema 
       const parsed = await parseCommandLine(argv).catch(() => undefined);
       if (!parsed) continue;
       tried.add(name);
-      assert.deepEqual(namedFiles(argv).names, [parsed.args[key]].flat(), argv.join(" "));
+      assert.deepEqual(
+        namedFiles(argv).names,
+        pathKeys.flatMap((key) => parsed.args[key] ?? []),
+        argv.join(" "),
+      );
     }
   }
-  assert.deepEqual(tried, new Set(FILE_COMMANDS.keys()));
+  assert.deepEqual(tried, new Set(["pin", "verify", "list", "mirror"]));
 });

@@ -4,10 +4,12 @@ import { stripVTControlCharacters } from "node:util";
 import widthOf from "string-width";
 import { plainText } from "../lib/cli/render/layout.ts";
 import { wordDiff } from "../lib/cli/render/word_diff.ts";
+import { OUTAGE_MARKER } from "../lib/cli/gates/outage.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
 import { outsideCode, SLY, WORKFLOW_COMMAND } from "./support/markup.ts";
+import { pin2Of, recordWith, replacing } from "./support/pins.ts";
 import { exits } from "./support/process.ts";
-import { found, pinOf, SEEDED, toLines } from "./support/samples.ts";
+import { found, identity, pinOf, SEEDED, toLines } from "./support/samples.ts";
 import { answer, scripted, status } from "./support/scripted.ts";
 
 const slyResult = {
@@ -19,6 +21,7 @@ const slyResult = {
   source: { system: SLY, url: SLY },
 };
 const record = scripted((request) => {
+  if (request.params.name === "whoami") return answer(request, { ...identity, org_id: `org ${SLY}` });
   const { question } = request.params.arguments;
   if (question === "down") return status(503, {}, `x${SLY}`);
   return answer(request, { same: found, held: { ...slyResult, status: "blocked" } }[question] ?? slyResult);
@@ -41,7 +44,6 @@ Deno.test("the exit code does not depend on the format", async () => {
 });
 
 Deno.test("no format lets text from the record or a pin become a workflow command or a control character", async () => {
-  using folder = folderWith({ d: MIXED });
   const commands = ["text", "json", "markdown", "junit"].map((format) => ["verify", "d", "--format", format]);
   for (
     const args of [...commands, ["pin", "--refresh", "--file", "d"], ["pin", SLY, "--file", "d"], [
@@ -49,6 +51,7 @@ Deno.test("no format lets text from the record or a pin become a workflow comman
       SLY,
     ], ["ask", "held"]]
   ) {
+    using folder = folderWith({ d: MIXED });
     const { stdout, stderr } = await folder.run(args, { record });
     assert.match(stdout + stderr, /@everyone/);
     for (const text of [stdout, stderr]) {
@@ -146,4 +149,76 @@ Deno.test("a saved report says so if it is from the demo", async () => {
       assert.equal(/sample decisions/.test(stdout), flags.length > 0);
     }
   }
+});
+
+Deno.test("annotations put changed and held pins before those that were not checked", async () => {
+  using folder = folderWith({
+    d: toLines(["down", "held", "down", "other"].map((question) => pinOf(question))),
+  });
+  const { stderr } = await folder.run(["verify", "d", "--annotate"], { record });
+  assert.deepEqual(stderr.match(/(?<=^::error file=d,line=)\d/gm), ["2", "4", "1", "3"]);
+});
+
+Deno.test("JUnit has a document for every failure before a check", async () => {
+  using folder = folderWith({ d: MIXED, bad: "<b>" });
+  for (
+    const [args, code, says, token] of [[["gone"], 2, /gone/], [["bad"], 2, /&lt;b&gt;/], [
+      ["d", "--nope"],
+      2,
+      /nope/,
+    ], [["d"], 1, /TOKEN/, ""]]
+  ) {
+    const scene = { record: { ...record, token: token ?? record.token } };
+    const { stdout } = exits(await folder.run(["verify", "--format=junit", ...args], scene), code);
+    assert.match(
+      stdout,
+      /^<\?xml[^]*<testsuites [^>]*tests="1" failures="0" errors="1"[^]*<error [^]*<\/testsuites>\n$/,
+    );
+    assert.match(stdout, says);
+  }
+});
+
+Deno.test("Markdown marks an outage only if every pin that does not stand has a transient error", async () => {
+  const results = { down: () => status(503), refused: () => status(401), changed: { answer: OUTAGE_MARKER } };
+  for (
+    const [questions, whoami, isOutage] of [
+      [["same", "down"], undefined, true],
+      [["same"], results.down, true],
+      [["same"], undefined, false],
+      [["down", "changed"], undefined, false],
+      [["down", "refused"], undefined, false],
+      [["down"], results.refused, false],
+      [["down"], { org_id: "org_other" }, false],
+    ]
+  ) {
+    using folder = folderWith({ d: toLines(questions.map((question) => pin2Of(question))) });
+    const { stdout } = await folder.run(["verify", "d", "--format=markdown"], {
+      record: recordWith({ ...results, whoami }),
+    });
+    assert.equal(stdout.endsWith(`\n${OUTAGE_MARKER}\n`), isOutage, `${questions} ${whoami}`);
+  }
+});
+
+Deno.test("one change is one block with its first 20 places, and a row per pin for machines", async () => {
+  const names = Array.from({ length: 22 }, (_, n) => `s${n + 10}`);
+  const files = Object.fromEntries(
+    names.map((name) => [name, toLines([pin2Of("q", "Old."), pin2Of("gone")])]),
+  );
+  using folder = folderWith({ ...files, other: toLines([pin2Of("q", "Older.")]) });
+  const record = recordWith({ q: replacing("Old."), gone: { status: "dropped" } });
+  const report = (...flags) => folder.run(["verify", "s*", "other", ...flags], { record });
+  for (const format of ["text", "markdown"]) {
+    const { stdout } = await report("--format", format);
+    assert.deepEqual(stdout.match(/replaced: |unknown: |was dropped(?! or)/g), [
+      "replaced: ",
+      "was dropped",
+      "unknown: ",
+    ]);
+    assert.match(stdout, /s10:1[^]*s29:1`?, and 2 other pins/);
+    assert.ok(stdout.includes(`decisionscope pin --refresh ${names.join(" ")}\n`));
+    assert.match(stdout, /narrower question[^]*pin q --file other --expect/);
+  }
+  assert.equal((await report("--json")).stdout.match(/"relation":"replaced","confidence":0.8/g).length, 22);
+  assert.equal((await report("--format=junit")).stdout.match(/Relation: replaced/g).length, 22);
+  assert.equal((await report("--annotate")).stderr.match(/^::error.*Relation: replaced/gm).length, 22);
 });

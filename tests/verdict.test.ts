@@ -5,7 +5,7 @@ import { found, SEEDED } from "./support/samples.ts";
 
 const check = { safe_to_proceed: false, held_because: "Not confirmed." };
 const held = (record) => ({ result: "no_record", record: { ...record, premise_check: check } });
-const subject = (currentAnswer) => ({ result: "found_record", subject: { state: "dropped", currentAnswer } });
+const subject = (currentAnswer) => ({ result: "found_record", subject: { state: "closed", currentAnswer } });
 
 Deno.test("an answer is read from where each shape keeps it, and may be a no", () => {
   for (
@@ -101,4 +101,20 @@ Deno.test("no payload makes verdictOf throw, or answer where the rules say hold"
   });
   fc.assert(property, { ...SEEDED, numRuns: 3000 });
   assert.ok(answers > 50, `only ${answers} payloads were answers`);
+});
+
+Deno.test("a dead value in any state field is a hold, in any letter case, and no other value is", () => {
+  const places = [
+    (lifecycle_state) => ({ ...found, lifecycle_state }),
+    (lifecycle_state) => ({ ...found, spine: { lifecycle_state } }),
+    (state) => ({ result: "found_record", subject: { state, currentAnswer: "Go." } }),
+  ];
+  for (const withState of places) {
+    for (const state of ["dropped", "Superseded", "REVERSED", " abandoned"]) {
+      assert.equal(verdictOf(withState(state)).reason, "closed");
+    }
+    for (const state of ["blocked", "not dropped", null, ["dropped"]]) {
+      assert.equal(verdictOf(withState(state)).verdict, "answer");
+    }
+  }
 });

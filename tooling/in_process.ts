@@ -1,7 +1,8 @@
 /** Runs a command line inside this process, for the demo, the pictures and the tests. */
-import { type FileGrants, fileGrants } from "../lib/cli/files/grants.ts";
+import { fileGrants } from "../lib/cli/files/grants.ts";
 import type { Output } from "../lib/cli/io.ts";
 import { main } from "../lib/cli/main.ts";
+import { readerOf } from "../lib/support/lines.ts";
 import type { ClientOptions } from "../mod.ts";
 
 export interface Scene {
@@ -10,7 +11,11 @@ export interface Scene {
   stdin?: string | Uint8Array;
   /** The streams that are a terminal. */
   terminals?: ("stdin" | "stdout" | "stderr")[];
-  files?: FileGrants;
+  /** What a person answers at each prompt. */
+  replies?: string[];
+  /** Where relative names start. */
+  folder?: string;
+  isStdoutClosed?: boolean;
   columns?: number;
   hasColour?: boolean;
 }
@@ -34,24 +39,22 @@ export async function runInProcess(args: string[], scene: Scene): Promise<Printe
       hasColour: isTerminal && hasColour,
       columns: () => isTerminal ? columns : Infinity,
       write(text) {
+        if (name === "stdout" && scene.isStdoutClosed) return Promise.resolve(false);
         printed[name] += text;
         if (isTerminal) printed.screen += text;
         return Promise.resolve(true);
       },
     };
   }
-  let unread = typeof stdin === "string" ? new TextEncoder().encode(stdin) : stdin;
-  function read(buffer: Uint8Array): Promise<number | null> {
-    const chunk = unread.subarray(0, buffer.length);
-    buffer.set(chunk);
-    unread = unread.subarray(chunk.length);
-    return Promise.resolve(chunk.length || null);
-  }
+  const input = readerOf(typeof stdin === "string" ? new TextEncoder().encode(stdin) : stdin);
+  const replies = scene.replies?.values();
+  const stderr = output("stderr");
   const io = {
-    stdin: { isTerminal: terminals.includes("stdin"), read },
+    stdin: { ...input, isTerminal: terminals.includes("stdin") },
     stdout: output("stdout"),
-    stderr: output("stderr"),
-    files: scene.files ?? fileGrants(args),
+    stderr,
+    prompt: (question: string) => stderr.write(question).then(() => replies?.next().value),
+    files: fileGrants(args, scene.folder),
   };
   return { code: await main(args, io, { token, url, fetch }), ...printed };
 }

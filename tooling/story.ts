@@ -1,6 +1,5 @@
 /** The story that the demo tells, and that the manual's pictures come from. Every line of output is real. */
 import { join } from "node:path";
-import { fileGrants } from "../lib/cli/files/grants.ts";
 import { shellQuote } from "../lib/cli/render/shell_quote.ts";
 import { createDemoRecord } from "../lib/testing/demo.ts";
 import { source } from "../lib/testing/samples.ts";
@@ -24,10 +23,7 @@ export async function* story(look: Pick<Scene, "columns" | "hasColour">): AsyncG
   await Deno.mkdir(join(ROOT, "dist"), { recursive: true });
   const folder = await Deno.makeTempDir({ dir: join(ROOT, "dist") });
   try {
-    yield* steps({
-      ...look,
-      files: { ...fileGrants([]), locations: new Map([[PIN_FILE, { path: join(folder, PIN_FILE) }]]) },
-    });
+    yield* steps({ ...look, folder });
   } finally {
     await Deno.remove(folder, { recursive: true });
   }

@@ -37,16 +37,17 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
     throw invalidArgument("No command was given", `${commandList()}. ${seeHelp()}`);
   }
 
-  const { operand } = command;
   const schema = describeSchema(command.flags);
   const { properties = {} } = schema;
-  const known = { ...globalFields, ...flagFields(schema, operand) };
+  const known = { ...globalFields, ...flagFields(schema, command.operand) };
   const { values, positionals: [_name, ...operands] } = readFlags(argv, known, name);
+  const { operandWith } = command;
+  const operand = operandWith && values[operandWith.flag] ? operandWith.operand : command.operand;
   // `verify decisions.lock -h && ./deploy` must not pass unchecked.
   const namesFiles = operands.length > 0 && isPath(properties[operand ?? ""] ?? {});
   if (values.help) return { action: "help", name, isMistake: namesFiles };
 
-  addOperands(values, operands, { name, command, schema });
+  addOperands(values, operands, { name, command: { ...command, operand }, schema });
   const label = ([key]: string[]) => key === operand ? key : `--${key}`;
   const own = Object.fromEntries(Object.entries(values).filter(([key]) => key in properties));
   const globals = validate(globalFlags, values, { label });
@@ -71,7 +72,9 @@ function addOperands(
   }
   const takesMany = properties[operand].type === "array";
   if (operands.length > 1 && !takesMany) {
-    const fileFlag = Object.keys(properties).find((key) => key !== operand && isPath(properties[key]));
+    const fileFlag = Object.keys(properties).find((key) =>
+      key in flagFields(schema, operand) && isPath(properties[key])
+    );
     const fileAdvice = fileFlag ? ` Name one file at a time, with --${fileFlag}.` : "";
     const hint = properties[operand].enum
       ? example

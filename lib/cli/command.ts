@@ -3,7 +3,8 @@ import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import type { Endpoint } from "../client/endpoint.ts";
 import { type ClientOptions, retriesSchema } from "../client/settings.ts";
-import { invalidArgument } from "../support/errors.ts";
+import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import type { Fields } from "../support/json.ts";
 import { TIMEOUT_SECONDS } from "../support/limits.ts";
 import { describeSchema, type FieldSchema } from "../support/validation.ts";
 import type { Io } from "./io.ts";
@@ -21,7 +22,11 @@ export interface Command<Args = unknown> {
   flags: z.ZodType<Args>;
   /** The key of `flags` that takes the positional arguments. */
   operand?: string;
+  /** The key that takes them instead when a flag is given. */
+  operandWith?: { flag: string; operand: string };
   run(args: Args, context: Context): Promise<number>;
+  /** Called after any failure is reported, even one of the command line itself, whose flags are then unchecked. */
+  onFailure?(error: DecisionscopeError, given: { io: Io; values: Fields }): Promise<void>;
 }
 
 export interface Context {
@@ -52,6 +57,11 @@ export function secondsFlag({ min, max }: { min: number; max: number }, descript
 export function pathFlag(description: string) {
   return z.string().min(1, "is empty").meta({ placeholder: "FILE", description });
 }
+
+/** The launcher has already expanded and read them, so a command finds them in `io.files`. */
+export const pinFilesOperand = z.array(pathFlag("A pin file, or a pattern.")).default([]).meta({
+  placeholder: "FILE",
+});
 
 export function isPath({ placeholder }: FieldSchema): boolean {
   return placeholder === "FILE";
@@ -88,6 +98,8 @@ export function flagsOf({ flags, operand }: Pick<Command, "flags" | "operand">):
 /** The fields that can be given as flags. Positional files cannot, so that there is one way to name them. */
 export function flagFields({ properties = {} }: FieldSchema, operand?: string): Record<string, FieldSchema> {
   return Object.fromEntries(
-    Object.entries(properties).filter(([name, field]) => name !== operand || !isPath(field)),
+    Object.entries(properties).filter(([name, field]) =>
+      !isPath(field) || (name !== operand && field.type !== "array")
+    ),
   );
 }

@@ -3,6 +3,7 @@ import { sleep, untilAborted } from "../support/abort.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { type Line, type Reader, readLines } from "../support/lines.ts";
 import type { FileGrants } from "./files/grants.ts";
+import { prompt } from "./gates/prompt.ts";
 
 export interface Output {
   isTerminal: boolean;
@@ -19,6 +20,8 @@ export interface Io {
   stdin: Reader & { isTerminal: boolean };
   stdout: Output;
   stderr: Output;
+  /** Asks on stderr, and reads a line from the terminal. Undefined at the end of input. */
+  prompt(question: string): Promise<string | undefined>;
   files: FileGrants;
   /** Aborts on Ctrl-C or SIGTERM. Its reason is the exit code. */
   interrupted?: AbortSignal;
@@ -40,10 +43,14 @@ export function processIo(files: FileGrants): Io {
     });
     return untilAborted(reading, interrupted);
   }
+  const stderr = outputOf(Deno.stderr, "stderr");
+  // With cbreak, Ctrl-C still interrupts. Windows does not have it.
+  const setRaw = (isRaw: boolean) => Deno.stdin.setRaw(isRaw, { cbreak: Deno.build.os !== "windows" });
   return {
     stdin: { isTerminal: Deno.stdin.isTerminal(), read },
     stdout: { ...outputOf(Deno.stdout, "stdout"), existingFile: existingStdoutFile },
-    stderr: outputOf(Deno.stderr, "stderr"),
+    stderr,
+    prompt: (question) => prompt(question, { read, setRaw, write: stderr.write }),
     files,
     interrupted,
   };

@@ -1,12 +1,13 @@
 /** Runs one command line, and returns its exit code. Only the entry points end the process. */
 import type { ClientOptions } from "../client/settings.ts";
 import { untilAborted, within } from "../support/abort.ts";
-import { asFailure, type ErrorCode } from "../support/errors.ts";
+import { asFailure, type DecisionscopeError, type ErrorCode } from "../support/errors.ts";
 import { escapeControls } from "../support/text.ts";
 import { parseCommandLine, type Parsed } from "./arguments.ts";
 import { EXIT } from "./command.ts";
-import { allCommands } from "./command_table.ts";
+import { allCommands, COMMANDS } from "./command_table.ts";
 import { LazyConnection } from "./connection.ts";
+import { namedFiles } from "./files/named_files.ts";
 import type { Io, Output } from "./io.ts";
 import { PRODUCT } from "./product.ts";
 
@@ -30,11 +31,22 @@ export async function main(argv: string[], io: Io, baseOptions: ClientOptions = 
       : io.stdout.write(`${PRODUCT.version}\n`));
     return parsed.action === "help" && parsed.isMistake ? EXIT.usage : EXIT.ok;
   } catch (error) {
-    const { code, message, hint } = asFailure(error);
-    const report = escapeControls(`${code === "hold" ? "Hold" : "Error"}: ${message}\n${hint}\n`);
-    // If stderr is what failed, only the exit code can say so.
-    await io.stderr.write(report).catch(() => {});
-    return EXIT_BY_CODE[code] ?? EXIT.failed;
+    const failure = asFailure(error);
+    // If a stream is what failed, only the exit code can say so.
+    await reportFailure(failure, { argv, io }).catch(() => {});
+    return EXIT_BY_CODE[failure.code] ?? EXIT.failed;
+  }
+}
+
+async function reportFailure(
+  failure: DecisionscopeError,
+  { argv, io }: { argv: string[]; io: Io },
+): Promise<void> {
+  const { code, message, hint } = failure;
+  await io.stderr.write(escapeControls(`${code === "hold" ? "Hold" : "Error"}: ${message}\n${hint}\n`));
+  const { command = "", values } = namedFiles(argv);
+  if (Object.hasOwn(COMMANDS, command)) {
+    await (await COMMANDS[command]()).default.onFailure?.(failure, { io, values });
   }
 }
 

@@ -25,6 +25,8 @@ interface CallControl {
 }
 
 export class Endpoint {
+  /** For reports: the host, and any port. */
+  readonly host: string;
   readonly retries: number;
   readonly closed: AbortSignal;
   readonly #pool: Pool;
@@ -43,6 +45,7 @@ export class Endpoint {
       if (!isNestedTooDeeply(value)) return redact(value);
       throw invalidReply(`The reply is nested more than ${MAX_NESTING} levels deep`);
     }
+    this.host = redact(url.host);
     this.retries = retries;
     this.#pool = url.protocol === "http:" && isLoopback(url) ? openLoopbackPool() : openPool();
     this.#deadlines = new Deadlines(timeoutMs, where);

@@ -1,19 +1,20 @@
-/** The pin file, format 1. A line that is not clearly a pin or a comment is an error: it might be a lost pin. */
+/** The pin file, formats 1 and 2. A line that is not clearly a pin or a comment is an error: it might be a lost pin. */
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { parseJson } from "../support/json.ts";
-import { MAX_PINS } from "../support/limits.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_LINES, MAX_PINS } from "../support/limits.ts";
 import {
   atPlace,
   loneCarriageReturns,
+  pastLimit,
   rejectConflictMarker,
   unreadableLine,
 } from "../support/line_errors.ts";
 import type { Line } from "../support/lines.ts";
 import { count, oneLine, quote, safeJson } from "../support/text.ts";
-import { isSameTerms, type Pin, queryKey, RESTORE_HINT, type Terms, validatePin } from "./pin.ts";
+import { type Pin, pinKey, queryKey, RESTORE_HINT, validatePin } from "./pin.ts";
 
 /** A formatter may have sorted the keys, or added spaces. */
-const PIN_START = /\{\s*"(pin|query|answer|conditions)"\s*:/;
+const PIN_START = /\{\s*"(pin|query|answer|conditions|org_id|id)"\s*:/;
 
 /** A pin as one line of a pin file, without the newline. */
 export function formatPin(pin: Pin): string {
@@ -37,7 +38,7 @@ export function parsePins(text: string): Pin[] {
     throw invalidArgument(`A pin file must be given as text, got ${quote(text)}`, "Read the file as UTF-8");
   }
   const file = new PinFile();
-  for (const line of text.split("\n")) file.addLine({ text: line, endsInNewline: true });
+  for (const line of text.split("\n", MAX_PIN_LINES + 1)) file.addLine({ text: line, endsInNewline: true });
   return file.requirePins().map((entry) => entry.pin);
 }
 
@@ -47,6 +48,24 @@ export interface PinEntry {
   line: number;
 }
 
+/** How much has been read. The files of one run share it, since the limits are for the whole run. */
+export class PinBudget {
+  #characters = 0;
+  #lines = 0;
+  #pins = 0;
+
+  spendLine(text: string): void {
+    if ((this.#characters += text.length) > MAX_MESSAGE_BYTES) {
+      throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files`);
+    }
+    if (++this.#lines > MAX_PIN_LINES) throw pastLimit(count(MAX_PIN_LINES, "line"));
+  }
+
+  spendPin(): void {
+    if (++this.#pins > MAX_PINS) throw pastLimit(count(MAX_PINS, "pin"));
+  }
+}
+
 /** The lines of a pin file. An edit leaves every other line as it was, byte for byte. */
 export class PinFile {
   /** Each has its own line ending. A line that was removed is empty, so that line numbers stay valid. */
@@ -54,11 +73,11 @@ export class PinFile {
   readonly #entries = new Map<number, PinEntry>();
 
   /** `name` is undefined for text that did not come from a named file. */
-  constructor(readonly name?: string) {}
+  constructor(readonly name?: string, readonly budget = new PinBudget()) {}
 
   /** Reads line by line, so that wrong or endless input is rejected early. */
-  static async read(batches: AsyncIterable<Line[]>, name?: string): Promise<PinFile> {
-    const file = new PinFile(name);
+  static async read(batches: AsyncIterable<Line[]>, name?: string, budget?: PinBudget): Promise<PinFile> {
+    const file = new PinFile(name, budget);
     for await (const lines of batches) for (const line of lines) file.addLine(line);
     return file;
   }
@@ -67,29 +86,40 @@ export class PinFile {
     return this.#lines.join("");
   }
 
+  get entries(): PinEntry[] {
+    return [...this.#entries.values()];
+  }
+
+  placeOf(line: number): string {
+    return this.name === undefined ? `Line ${line} of the pin file` : `${oneLine(this.name)}:${line}`;
+  }
+
   addLine({ text, fault, endsInNewline }: Omit<Line, "number">): void {
     const line = this.#lines.push(endsInNewline ? `${text}\n` : text);
     atPlace(
-      () => this.name === undefined ? `Line ${line} of the pin file` : `${oneLine(this.name)}:${line}`,
+      () => this.placeOf(line),
       () => {
         if (fault) throw unreadableLine({ fault });
+        this.budget.spendLine(text);
         const pin = parsePinLine(text.trim());
-        if (pin && this.#entries.set(line, { pin, line }).size > MAX_PINS) throw tooManyPins();
+        if (!pin) return;
+        this.budget.spendPin();
+        this.#entries.set(line, { pin, line });
       },
     );
   }
 
   requirePins(): PinEntry[] {
     if (this.#entries.size === 0) throw noPins(this.name);
-    return [...this.#entries.values()];
+    return this.entries;
   }
 
   /** Adds the pin, or puts it in place of the pins of the same query, which it returns. */
   set(pin: Pin): Pin[] {
-    const existing = this.#entriesFor(pin);
+    const existing = this.entriesFor(pin);
     const [first, ...duplicates] = existing;
     if (!first) this.#append(pin);
-    else if (!isSameTerms(first.pin, pin)) this.#replace(first.line, pin);
+    else if (pinKey(first.pin) !== pinKey(pin)) this.#replace(first.line, pin);
     for (const { line } of duplicates) {
       this.#lines[line - 1] = "";
       this.#entries.delete(line);
@@ -97,24 +127,25 @@ export class PinFile {
     return existing.map((entry) => entry.pin);
   }
 
-  /** Gives one pin a new answer. The pin was read earlier, so another run may have moved or changed it since. */
-  renew({ pin, line }: PinEntry, terms: Terms): void {
-    const isSamePin = (entry?: PinEntry) =>
-      entry && queryKey(entry.pin.query) === queryKey(pin.query) && isSameTerms(entry.pin, pin);
-    const found = isSamePin(this.#entries.get(line)) ? line : this.#entriesFor(pin).find(isSamePin)?.line;
-    if (found !== undefined) return this.#replace(found, { ...pin, ...terms });
-    throw new DecisionscopeError(
-      "io_error",
-      `The pin of ${quote(pin.query.question)} was edited during this run`,
-      {
-        hint: "Run it again",
-      },
-    );
+  /** Replaces pins that were read earlier. Since then their lines may have moved, or have been renewed already. */
+  renew(renewals: { from: Pin; to: Pin }[]): void {
+    const replacements = new Map(renewals.map(({ from, to }) => [pinKey(from), to]));
+    for (const { pin, line } of this.entries) {
+      const replacement = replacements.get(pinKey(pin));
+      if (replacement) this.#replace(line, replacement);
+    }
+    const present = new Set(this.entries.map(({ pin }) => pinKey(pin)));
+    const lost = renewals.find(({ to }) => !present.has(pinKey(to)));
+    if (!lost) return;
+    const message = `The pin of ${quote(lost.from.query.question)} in ${
+      oneLine(this.name ?? "the input")
+    } was edited during this run`;
+    throw new DecisionscopeError("io_error", message, { hint: "Run it again" });
   }
 
-  #entriesFor({ query }: Pin): PinEntry[] {
+  entriesFor({ query }: Pick<Pin, "query">): PinEntry[] {
     const key = queryKey(query);
-    return [...this.#entries.values()].filter(({ pin }) => queryKey(pin.query) === key);
+    return this.entries.filter(({ pin }) => queryKey(pin.query) === key);
   }
 
   #replace(line: number, pin: Pin): void {
@@ -136,13 +167,6 @@ export function noPins(name?: string): DecisionscopeError {
   return invalidArgument(
     `${name === undefined ? "The input" : oneLine(name)} has no pin, so there is nothing to check`,
     `Add one with: decisionscope pin "QUESTION" --file FILE`,
-  );
-}
-
-export function tooManyPins(): DecisionscopeError {
-  return invalidArgument(
-    `There are more than the limit of ${count(MAX_PINS, "pin")}`,
-    "Check them in several runs",
   );
 }
 

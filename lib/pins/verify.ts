@@ -1,17 +1,20 @@
 import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
-import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
-import { holdFailure, type HoldReason, type Verdict } from "../record/verdict.ts";
+import type { Query } from "../record/types.ts";
+import { holdFailure, type Verdict } from "../record/verdict.ts";
 import { DecisionscopeError, type ErrorCode, invalidArgument } from "../support/errors.ts";
 import { CONCURRENCY, MAX_PINS, TIMEOUT_SECONDS } from "../support/limits.ts";
-import { quote } from "../support/text.ts";
+import { pastLimit } from "../support/line_errors.ts";
+import { count, quote } from "../support/text.ts";
 import { functionSchema, validateOptions } from "../support/validation.ts";
-import { askRecord, isSameTerms, type Pin, queryKey, type Terms, termsOf, validatePin } from "./pin.ts";
-import { noPins, tooManyPins } from "./pin_file.ts";
+import { checkPin, type Organization, type PinCheck } from "./check.ts";
+import { askRecord, type Pin, queryKey, validatePin } from "./pin.ts";
+import { noPins } from "./pin_file.ts";
 
 /** Every other call would fail in the same way. A rate limit gets here only after the pacer has given up. */
 const FATAL: ErrorCode[] = ["unauthorized", "forbidden", "certificate", "permission_denied", "rate_limited"];
+const PROXY_LOGIN_REFUSED = 407;
 /** This many transient or HTTP errors in a row, each after its retries, mean that the endpoint is down. */
 const MAX_FAILURES_IN_A_ROW = 8;
 
@@ -21,7 +24,7 @@ export interface VerifyOptions extends PacingOptions {
   concurrency?: number;
   /** The time limit of all calls and waits together, up to 3,600,000. Pins not checked by then are errors. */
   deadlineMs?: number;
-  /** Called after each query, with how many are done and how many there are. */
+  /** Called after each query, with how many are done and how many there are. If it throws, so does the check. */
   onProgress?: (done: number, total: number) => void;
 }
 
@@ -36,19 +39,9 @@ const optionsSchema = pacingOptionsSchema.extend({
   onProgress: functionSchema<VerifyOptions["onProgress"]>().optional(),
 }) satisfies z.ZodType<VerifyOptions>;
 
-/** The state of one pin today. Proceed only if the `state` of every pin is `stands`. */
-export type PinCheck =
-  & { query: Query; pinned: Terms }
-  & (
-    | { state: "stands"; current: Terms; result: Found | FoundRecord }
-    | { state: "changed"; current: Terms; result: Found | FoundRecord }
-    | { state: "hold"; reason: HoldReason; explanation: string; result: QueryResult }
-    | { state: "error"; error: DecisionscopeError }
-  );
-
 /**
  * Checks pins against the record, and reports each in order. A pin that could not be checked has the state
- * `error`. It throws only if it gets no pin or a malformed one, or is aborted.
+ * `error`. It does not throw when a pin fails, so look at the states, or use `assertPins`.
  *
  * It asks identical queries once, waits for rate limits, and stops early if the endpoint is down.
  *
@@ -81,22 +74,18 @@ export async function verify(
     );
   }
   if (pins.length === 0) throw noPins();
-  if (pins.length > MAX_PINS) throw tooManyPins();
+  if (pins.length > MAX_PINS) throw pastLimit(count(MAX_PINS, "pin"));
 
-  const checked = Array.from(pins, validatePin);
-  const outcomes = await askAll(
-    client,
-    new Map(checked.map(({ query }) => [queryKey(query), query])),
-    settings,
-  );
-  return checked.map((pin) => compare(pin, outcomes.get(queryKey(pin.query))!));
+  return (await checkAgainstRecord(client, Array.from(pins, validatePin), settings)).checks;
 }
 
-async function askAll(
+/** `verify` for valid pins. It asks whose record this is if a pin names an organization, or with `needsOrganization`. */
+export async function checkAgainstRecord(
   client: Client,
-  queries: Map<string, Query>,
-  { concurrency, deadlineMs, signal, onRetry, onProgress }: z.output<typeof optionsSchema>,
-): Promise<Map<string, Verdict | DecisionscopeError>> {
+  pins: Pin[],
+  { needsOrganization, ...options }: VerifyOptions & { needsOrganization?: boolean },
+): Promise<{ checks: PinCheck[]; organization: Organization }> {
+  const { concurrency = CONCURRENCY.default, deadlineMs, signal, onRetry, onProgress } = options;
   const stop = new AbortController();
   const pacer = new Pacer(client, {
     onRetry,
@@ -104,32 +93,71 @@ async function askAll(
   });
   let failuresInARow = 0;
 
+  /** The error to report for a call. It throws any that ends the whole check. */
+  function reportable(error: unknown): DecisionscopeError {
+    if (stop.signal.reason instanceof DecisionscopeError) return stop.signal.reason;
+    if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
+    return error;
+  }
+
   async function ask(query: Query): Promise<Verdict | DecisionscopeError> {
     try {
       const verdict = await pacer.run((client, options) => askRecord(client, query, options));
       if (verdict.verdict === "hold" && verdict.reason === "record_unavailable") throw holdFailure(verdict);
       failuresInARow = 0;
       return verdict;
-    } catch (error) {
-      if (stop.signal.aborted) return stop.signal.reason;
-      if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
+    } catch (thrown) {
+      const error = reportable(thrown);
       failuresInARow = error.retryable || error.status ? failuresInARow + 1 : 0;
-      if (FATAL.includes(error.code) || failuresInARow >= MAX_FAILURES_IN_A_ROW) stop.abort(error);
+      const isFatal = FATAL.includes(error.code) || error.status === PROXY_LOGIN_REFUSED;
+      if (isFatal || failuresInARow >= MAX_FAILURES_IN_A_ROW) stop.abort(error);
       return error;
     }
   }
 
-  const timer = deadlineMs && setTimeout(() => stop.abort(deadlinePassed(deadlineMs)), deadlineMs);
+  const queries = new Map(pins.map(({ query }) => [queryKey(query), query]));
   const outcomes = new Map<string, Verdict | DecisionscopeError>();
   // The workers share one iterator, so each takes the next query as soon as it is free.
   const waiting = queries.entries();
-  await Promise.all(Array.from({ length: concurrency }, async () => {
-    for (const [key, query] of waiting) {
-      outcomes.set(key, stop.signal.reason ?? await ask(query));
-      onProgress?.(outcomes.size, queries.size);
+  let hasThrown = false;
+  async function work(): Promise<void> {
+    try {
+      for (const [key, query] of waiting) {
+        outcomes.set(key, stop.signal.reason ?? await ask(query));
+        if (hasThrown) return;
+        onProgress?.(outcomes.size, queries.size);
+      }
+    } catch (error) {
+      hasThrown = true;
+      throw error;
     }
-  })).finally(() => clearTimeout(timer));
-  return outcomes;
+  }
+
+  const timer = deadlineMs && setTimeout(() => stop.abort(deadlinePassed(deadlineMs)), deadlineMs);
+  try {
+    const [organization] = await Promise.all([
+      needsOrganization || pins.some(({ org_id }) => org_id !== undefined)
+        ? pacer.run((client, options) => client.whoami(options)).then(
+          ({ org_id }) => org_id,
+          (error) => whoamiFailure(reportable(error)),
+        )
+        : undefined,
+      ...Array.from({ length: concurrency }, work),
+    ]);
+    const checks = pins.map((pin) => checkPin(pin, outcomes.get(queryKey(pin.query))!, organization));
+    return { checks, organization };
+  } finally {
+    clearTimeout(timer);
+    stop.abort();
+  }
+}
+
+function whoamiFailure(error: DecisionscopeError): DecisionscopeError {
+  return new DecisionscopeError(
+    error.code,
+    `whoami did not confirm the organization. ${error.message}`,
+    error,
+  );
 }
 
 function deadlinePassed(deadlineMs: number): DecisionscopeError {
@@ -137,21 +165,4 @@ function deadlinePassed(deadlineMs: number): DecisionscopeError {
     hint: "The record is slow or rate-limited. Try again, or allow more time",
     retryable: true,
   });
-}
-
-function compare({ query, answer, conditions }: Pin, outcome: Verdict | DecisionscopeError): PinCheck {
-  const pinned = { answer, conditions };
-  if (outcome instanceof DecisionscopeError) return { state: "error", query, pinned, error: outcome };
-  if (outcome.verdict === "hold") {
-    const { reason, explanation, result } = outcome;
-    return { state: "hold", query, pinned, reason, explanation, result };
-  }
-  const current = termsOf(outcome);
-  return {
-    state: isSameTerms(pinned, current) ? "stands" : "changed",
-    query,
-    pinned,
-    current,
-    result: outcome.result,
-  };
 }

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { anyValue, lenientObject, lenientText as text } from "../support/lenient.ts";
 
-const subject = lenientObject({ label: text, state: text, currentAnswer: text });
+const subject = lenientObject({ subjectId: text, label: text, state: text, currentAnswer: text });
 
 const detailsSchema = lenientObject({
   result: anyValue,
@@ -17,6 +17,8 @@ const detailsSchema = lenientObject({
   owner: lenientObject({ state: text, name: text }),
   source: lenientObject({ state: text, system: text, ref: text, url: text }),
   supersedes: anyValue,
+  spine: lenientObject({ decision_id: text, lifecycle_state: text }),
+  confidence: z.number().optional().catch(undefined),
   subject,
   observation: lenientObject({ claim: text }),
   record: lenientObject({

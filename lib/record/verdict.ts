@@ -43,6 +43,9 @@ export type Verdict = Answer | Hold;
 
 type Cause = [reason: HoldReason, explanation: string];
 
+/** The state fields are free text. Only these values mean anything to a verdict. */
+const DEAD_STATES: unknown[] = ["dropped", "superseded", "reversed", "abandoned"];
+
 const premiseCheckSchema = lenientObject({ held_because: lenientText });
 
 /**
@@ -89,14 +92,16 @@ export function isUnavailable(result: unknown): boolean {
 }
 
 function causeOfHold(
-  { result, status, owner, conditions = null, record }: Details,
+  { result, status, owner, conditions = null, record, lifecycle_state, spine, subject }: Details,
   { answer, hasPremiseCheck }: { answer?: string; hasPremiseCheck: boolean },
 ): Cause | undefined {
   if (result === "no_record") return causeOfNoRecord(record);
   if (result !== "found" && result !== "found_record") {
     return ["unrecognized", `This version does not know this kind of result: ${quote(result)}`];
   }
-  if (isReversal(status)) return ["closed", `The decision was ${status?.trim().toLowerCase()}`];
+  const ending = (isReversal(status) ? [status] : [lifecycle_state, spine.lifecycle_state, subject.state])
+    .map((state) => state?.trim().toLowerCase()).find((state) => DEAD_STATES.includes(state));
+  if (ending) return ["closed", `The decision was ${ending}`];
   if (hasPremiseCheck || record.status === "closed") {
     return record.status || record.reason
       ? causeOfNoRecord(record)

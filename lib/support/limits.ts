@@ -7,7 +7,12 @@ export const MAX_NESTING = 500;
 
 export const MAX_TEXT_CHARACTERS = 10_000;
 export const MAX_PAGE_SIZE = 200;
+
+/** These are for all the pin files of a run together, as is the size above. */
 export const MAX_PINS = 10_000;
+export const MAX_PIN_LINES = 200_000;
+/** Deno slows down with each path that is granted, and only files that are written need a grant. */
+export const MAX_PIN_FILES = { read: 10_000, write: 200 };
 
 export const TIMEOUT_SECONDS = { min: 0.001, max: 3600, default: 30 };
 export const RETRIES = { min: 0, default: 2 };

@@ -24,6 +24,13 @@ export function unreadableLine({ fault }: Pick<Line, "fault">): DecisionscopeErr
   return invalidArgument(`The line ${fault}`, hint);
 }
 
+export function pastLimit(limit: string): DecisionscopeError {
+  return invalidArgument(
+    `This run would read more than the limit of ${limit}`,
+    "Check that these are the right files. If they are, split them over several runs",
+  );
+}
+
 export function loneCarriageReturns(): DecisionscopeError {
   return invalidArgument(
     "The lines end in a carriage return (CR) alone",

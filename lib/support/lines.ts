@@ -22,6 +22,17 @@ export interface Reader {
   read(buffer: Uint8Array): Promise<number | null>;
 }
 
+export function readerOf(bytes: Uint8Array): Reader {
+  return {
+    read(buffer) {
+      const chunk = bytes.subarray(0, buffer.length);
+      buffer.set(chunk);
+      bytes = bytes.subarray(chunk.length);
+      return Promise.resolve(chunk.length || null);
+    },
+  };
+}
+
 const NEWLINE = 0x0a;
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 

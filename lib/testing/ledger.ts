@@ -45,6 +45,7 @@ interface Commitment {
   fields: DecisionFields;
   decidedAt: string;
   supersedes: EarlierDecision | null;
+  confidence: number;
 }
 
 interface Topic {
@@ -61,11 +62,13 @@ export class Ledger {
   constructor(public now: () => number) {}
 
   decide(topic: string, fields: DecisionFields, supersedes: EarlierDecision | null = null): string {
-    const id = `d${String(++this.#decisions).padStart(8, "0")}`;
-    const commitment = { id, fields, decidedAt: new Date(this.now()).toISOString(), supersedes };
-    this.#set(topic, { commitment });
-    this.#publish(commitment);
-    return id;
+    return this.#add(topic, { fields, supersedes, confidence: 0.9 }, keyOf(topic));
+  }
+
+  /** The entry has the topic's words but a key of its own, so it wins the match and replaces nothing. */
+  drift(topic: string, fields: DecisionFields): string {
+    const entry = { fields: { type: "action_item" as const, ...fields }, supersedes: null, confidence: 0.55 };
+    return this.#add(topic, entry, `${keyOf(topic)} #${this.#decisions}`);
   }
 
   update(topic: string, fields: Partial<DecisionFields>): void {
@@ -111,12 +114,20 @@ export class Ledger {
     );
   }
 
-  #set(topic: string, content: Topic["content"]): void {
+  #add(topic: string, entry: Omit<Commitment, "id" | "decidedAt">, key: string): string {
+    const id = `d${String(++this.#decisions).padStart(8, "0")}`;
+    const commitment = { ...entry, id, decidedAt: new Date(this.now()).toISOString() };
+    this.#set(topic, { commitment }, key);
+    this.#publish(commitment);
+    return id;
+  }
+
+  #set(topic: string, content: Topic["content"], key = keyOf(topic)): void {
     const stems = stemsOf(topic);
     if (!stems.size) {
       throw invalidArgument(`The topic ${quote(topic)} has no word`, "Give words that a question has");
     }
-    this.#topics.set(keyOf(topic), { stems, content });
+    this.#topics.set(key, { stems, content });
   }
 
   #inEffect(topic: string): Commitment {
@@ -159,8 +170,15 @@ function found(commitment: Commitment): Found {
     result: "found",
     ...decisionOf(commitment),
     supersedes: commitment.supersedes,
-    spine: null,
-    confidence: 0.9,
+    spine: {
+      decision_id: commitment.id,
+      lifecycle_state: "confirmed",
+      verified: true,
+      board_status: null,
+      presence: [],
+      related_count: 0,
+    },
+    confidence: commitment.confidence,
   };
 }
 

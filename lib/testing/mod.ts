@@ -61,6 +61,11 @@ export interface TestRecord {
   supersede(topic: string, fields: DecisionFields): string;
   /** Drops the decision in effect. Its topic is closed from then on. */
   drop(topic: string): void;
+  /**
+   * Adds an unrelated entry, by default an action item, that the topic's questions find from now on, and returns
+   * its id. The topic's own decision is untouched, and a question with a filter such as `type` still finds it.
+   */
+  drift(topic: string, fields: DecisionFields): string;
   /** Gives a topic a fixed result of any shape. The feed does not show it. */
   reply(topic: string, result: QueryResult): void;
   /** Makes the next requests go wrong. `times` defaults to 1, and may be `Infinity`. */
@@ -89,6 +94,7 @@ export function createTestRecord(options: TestRecordOptions = {}): TestRecord {
     update: (topic, fields) => ledger.update(topic, fields),
     supersede: (topic, fields) => ledger.supersede(topic, fields),
     drop: (topic) => ledger.drop(topic),
+    drift: (topic, fields) => ledger.drift(topic, fields),
     reply: (topic, result) => ledger.reply(topic, result),
     injectFault: (fault, { times = 1 } = {}) => void (times > 0 && service.faults.push({ fault, times })),
     clearFaults: () => void service.faults.splice(0),

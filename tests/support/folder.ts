@@ -1,7 +1,5 @@
 /** A scratch folder whose files a command can name. */
-import { join } from "node:path";
-import { fileGrants } from "../../lib/cli/files/grants.ts";
-import { namedFiles } from "../../lib/cli/files/named_files.ts";
+import { dirname, join } from "node:path";
 import { runInProcess } from "../../tooling/in_process.ts";
 import { scratch } from "./process.ts";
 
@@ -13,8 +11,10 @@ export const utf16 = (text) =>
 export function folderWith(files = {}) {
   const folder = scratch();
   const at = (name) => join(folder.path, name);
-  const write = (name, content) =>
+  function write(name, content) {
+    Deno.mkdirSync(dirname(at(name)), { recursive: true });
     Deno.writeFileSync(at(name), typeof content === "string" ? new TextEncoder().encode(content) : content);
+  }
   for (const [name, content] of Object.entries(files)) write(name, content);
   return {
     ...folder,
@@ -24,11 +24,6 @@ export function folderWith(files = {}) {
     read: (name) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(Deno.readFileSync(at(name))),
     names: () => Array.from(Deno.readDirSync(folder.path), ({ name }) => name).sort(),
     /** Runs a command line in this process, as if from inside the folder. */
-    run(args, scene) {
-      const { names } = namedFiles(args);
-      const grants = fileGrants(args.map((arg) => names.includes(arg) ? at(arg) : arg));
-      const locations = new Map(names.map((name) => [name, grants.locations.get(at(name))]));
-      return runInProcess(["--retries=0", ...args], { files: { ...grants, locations }, ...scene });
-    },
+    run: (args, scene) => runInProcess(["--retries=0", ...args], { folder: folder.path, ...scene }),
   };
 }

@@ -3,13 +3,14 @@ import assert from "node:assert/strict";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { FROM_SOURCE_WITH_FILES } from "../../tooling/shell.ts";
 import { folderWith } from "../support/folder.ts";
+import { pin2Of } from "../support/pins.ts";
 import { exits, run, until } from "../support/process.ts";
 import { pinOf, toLines } from "../support/samples.ts";
 import { serveRecord } from "../support/servers.ts";
 import { FORMS } from "./built.ts";
 
 for (const [form, program] of Object.entries({ source: FROM_SOURCE_WITH_FILES, ...FORMS })) {
-  Deno.test(`the ${form} saves what was accepted before Ctrl-C, and nothing else`, async () => {
+  Deno.test(`the ${form} saves what was accepted before Ctrl-C, and takes no key that was typed early`, async () => {
     const pins = [pinOf("dark mode", "Old."), pinOf("offline", "Old."), pinOf("GitHub", "Old.")];
     using folder = folderWith({ d: toLines(pins) });
     using home = folderWith();
@@ -26,7 +27,10 @@ for (const [form, program] of Object.entries({ source: FROM_SOURCE_WITH_FILES, .
     await tmux("new-session", "-d", "-x", "60", "-y", "80", "sh", "-c", script, "sh", ...program);
     try {
       for (
-        const [prompt, ...keys] of [["(1/3) Accept?", "y", "Enter"], ["(2/3) Accept?", "Enter"], [
+        const [prompt, ...keys] of [["(1/3) Accept?", "y", "Enter", "y", "Enter", "y"], [
+          "(2/3) Accept?",
+          "Enter",
+        ], [
           "(3/3) Accept?",
           "C-c",
         ]]
@@ -44,7 +48,15 @@ for (const [form, program] of Object.entries({ source: FROM_SOURCE_WITH_FILES, .
     }
     assert.equal(
       folder.read("d"),
-      toLines(pins.with(0, pinOf("dark mode", "Ship dark mode in the March release."))),
+      toLines(
+        pins.with(
+          0,
+          pin2Of("dark mode", "Ship dark mode in the March release.", {
+            org_id: "org_demo",
+            id: "d00000008",
+          }),
+        ),
+      ),
     );
     assert.deepEqual(folder.names(), ["d"]);
   });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { temporaryPathFor } from "../../lib/cli/files/grants.ts";
+import { temporaryPathFor } from "../../lib/cli/files/paths.ts";
 import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
 
 export const PROBE_WORKER = "tooling/probe/worker.js";
@@ -92,7 +92,9 @@ export async function checkFiles({ allowed, folder }: Probe): Promise<void> {
     askedAgain: ["request", "read"],
   };
   const expectations: [string[], string[]][] = [
-    [["verify", file], ["readFile"]],
+    [["verify", file], []],
+    [["verify", "*.lock"], []],
+    [["pin", "--refresh", "a*.lock"], ["readFile", "writeFile", "writeTemporary"]],
     [["list", "--log", file], ["readFile"]],
     [["mirror", file], ["readFile", "writeFile"]],
     [["mirror", `${file}/`], []],

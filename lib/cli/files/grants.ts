@@ -1,8 +1,8 @@
 /** Works out which paths a command line may use. Like `named_files.ts`, it loads no third-party code. */
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname } from "node:path";
 import { type Access, namedFiles } from "./named_files.ts";
-
-const MAX_LINKS = 40;
+import { followLinks, lockPathFor, pathFrom, temporaryPathFor, tryOrUndefined } from "./paths.ts";
+import { type PinSet, readPinSet } from "./pin_set.ts";
 
 /** Where a named file is. After permissions are narrowed, the program can no longer find this out. */
 export interface FileLocation {
@@ -14,29 +14,36 @@ export interface FileLocation {
 export interface FileGrants {
   /** By the name on the command line. */
   locations: Map<string, FileLocation>;
+  /** For a command that was given pin files or patterns. */
+  pinSet?: PinSet;
   paths: Record<Access, string[]>;
   /** What the process was started with, before narrowing. */
   startedWith: Record<Access, "any folder" | "this folder" | "none">;
 }
 
-export function temporaryPathFor(path: string): string {
-  return `${path}.decisionscope-tmp`;
-}
-
-export function fileGrants(args: string[]): FileGrants {
-  const { command, names, access } = namedFiles(args);
-  // A pin file is replaced through a temporary file. A log is written in place.
-  const pathsOf = (path: string) => command === "pin" ? [path, temporaryPathFor(path)] : [path];
-  const locations = new Map(names.map((name) => {
-    const path = access === "write" ? followLinks(name) : name;
-    return [name, { path, problem: problemWith(name, pathsOf(path), access) }];
+/** Relative names start at `folder`. */
+export function fileGrants(args: string[], folder = "."): FileGrants {
+  const { command, names, access, isPinSet } = namedFiles(args);
+  const pinSet = isPinSet && names.length > 0 ? readPinSet(names, { base: folder, access }) : undefined;
+  // Pin files that have been read need a permission only if they may be written.
+  const toOpen = pinSet ? (access === "write" ? pinSet.files.map(({ name }) => name) : []) : names;
+  const locations = new Map(toOpen.map((name) => {
+    const path = access === "write" ? followLinks(pathFrom(folder, name)) : pathFrom(folder, name);
+    return [name, { path, problem: problemWith(name, pathsOf(path, command), access) }];
   }));
-  const read = [...locations.values()].flatMap(({ path, problem }) => problem ? [] : pathsOf(path));
+  const read = [...locations.values()].flatMap(({ path, problem }) => problem ? [] : pathsOf(path, command));
   return {
     locations,
+    pinSet,
     paths: { read, write: access === "write" ? read : [] },
     startedWith: { read: grantedScope("read"), write: grantedScope("write") },
   };
+}
+
+/** A pin file is replaced through a temporary file. A log is written in place. */
+function pathsOf(path: string, command?: string): string[] {
+  if (command === "pin") return [path, temporaryPathFor(path)];
+  return command === "mirror" && Deno.build.os === "windows" ? [path, lockPathFor(path)] : [path];
 }
 
 /** For a process that was started with access to a folder: keeps the named files, and gives up the rest. */
@@ -47,7 +54,9 @@ export function narrowOwnPermissions({ paths }: FileGrants): void {
     if (granted.length === 0) permissions.revokeSync({ name });
     // Requesting a path that is already granted records it separately, so it survives the loss of its folder.
     for (const path of granted) permissions.requestSync({ name, path });
-    for (const path of [".", ...granted.map((path) => dirname(path))]) permissions.revokeSync({ name, path });
+    for (const path of new Set([".", ...granted.map((path) => dirname(path))])) {
+      permissions.revokeSync({ name, path });
+    }
   }
 }
 
@@ -60,24 +69,7 @@ function problemWith(name: string, [path, temporaryPath]: string[], access: Acce
   return temporary && !temporary.isFile ? `${temporaryPath} exists, and is not a regular file` : undefined;
 }
 
-/** Unlike `realPath`, this also works if the file, or a link's target, does not exist yet. */
-function followLinks(path: string, depth = 0): string {
-  const folder = tryOrUndefined(() => Deno.realPathSync(dirname(path))) ?? dirname(path);
-  const target = tryOrUndefined(() => Deno.readLinkSync(path));
-  if (target === undefined || depth === MAX_LINKS) return join(folder, basename(path));
-  return followLinks(resolve(folder, target), depth + 1);
-}
-
 function grantedScope(name: Access): FileGrants["startedWith"][Access] {
   if (Deno.permissions.querySync({ name }).state === "granted") return "any folder";
   return Deno.permissions.querySync({ name, path: "." }).state === "granted" ? "this folder" : "none";
-}
-
-/** The command reports the same error, with a hint, when it opens the file. */
-function tryOrUndefined<T>(inspect: () => T): T | undefined {
-  try {
-    return inspect();
-  } catch {
-    return undefined;
-  }
 }

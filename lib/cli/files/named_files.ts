@@ -6,41 +6,41 @@ import { parseArgs } from "node:util";
 
 export type Access = "read" | "write";
 
-/** For each command that takes files: its flag, or none for its positional arguments. */
-export const FILE_COMMANDS = new Map<string, { flag?: string; access: Access }>([
-  ["verify", { access: "read" }],
-  ["pin", { flag: "file", access: "write" }],
-  ["list", { flag: "log", access: "read" }],
-  ["mirror", { access: "write" }],
-]);
+export interface NamedFiles {
+  command?: string;
+  names: string[];
+  access: Access;
+  /** Whether the names are pin files or patterns, which are all read before permissions are narrowed. */
+  isPinSet: boolean;
+  /** The flags, unchecked. */
+  values: Record<string, unknown>;
+}
 
-/**
- * The flags whose value could otherwise be taken for the command or for a file. `pin` and `list` take their file
- * from a flag, so their other flags need no entry.
- */
-const FLAGS_WITH_VALUES = [
-  "timeout",
-  "retries",
-  "file",
-  "log",
-  "format",
-  "concurrency",
-  "deadline",
-  "since",
-  "after",
-  "status",
-  "interval",
-];
+/** The flags whose value could otherwise be taken for the command or for a file. */
+const FLAGS_WITH_VALUES = (
+  "timeout retries file log format concurrency deadline since after status interval guard " +
+  "question type owner area surface expect"
+).split(" ");
 
-export function namedFiles(args: string[]): { command?: string; names: string[]; access: Access } {
+export function namedFiles(args: string[]): NamedFiles {
   const options = Object.fromEntries(FLAGS_WITH_VALUES.map((name) => [name, { type: "string" as const }]));
   const { values, positionals: [command, ...operands] } = parseArgs({ args, options, strict: false });
-  const rule = FILE_COMMANDS.get(command);
-  if (!rule) return { names: [], access: "read" };
-  const given = rule.flag ? [values[rule.flag]] : operands;
-  return {
-    command,
-    names: given.filter((name) => typeof name === "string").filter(Boolean),
-    access: rule.access,
-  };
+  function naming(given: unknown[], access: Access, isPinSet = false): NamedFiles {
+    const names = given.filter((name) => typeof name === "string").filter(Boolean);
+    return { command, names, access, isPinSet, values };
+  }
+  switch (command) {
+    case "verify":
+      return naming(operands, "read", true);
+    case "pin":
+      return values.refresh
+        ? naming([values.file, ...operands], "write", true)
+        : naming([values.file], "write");
+    case "list":
+      return naming([values.log], "read");
+    case "mirror":
+      return naming(operands, "write");
+    default:
+      return naming([], "read");
+  }
 }

@@ -1,7 +1,8 @@
 /** Checks pin files against the record, and collects what every report needs. */
-import { isSameTerms, queryKey } from "../../pins/pin.ts";
+import type { Organization, PinCheck } from "../../pins/check.ts";
+import { queryKey, termsKey } from "../../pins/pin.ts";
 import type { PinEntry, PinFile } from "../../pins/pin_file.ts";
-import { type PinCheck, verify, type VerifyOptions } from "../../pins/verify.ts";
+import { checkAgainstRecord } from "../../pins/verify.ts";
 import { type Context, EXIT } from "../command.ts";
 import { Progress } from "../render/progress.ts";
 import { type NextStep, nextStep } from "./next_step.ts";
@@ -16,39 +17,52 @@ export interface CheckedPin extends PinEntry {
   next?: NextStep;
 }
 
+export interface GateReport {
+  pins: CheckedPin[];
+  /** The record's host. */
+  host: string;
+  organization: Organization;
+  globals: Context["globals"];
+}
+
 export async function checkPins(
   files: PinFile[],
-  { io, client, globals }: Context,
-  options: Pick<VerifyOptions, "concurrency" | "deadlineMs">,
-): Promise<CheckedPin[]> {
-  const entries = files.flatMap((pins) =>
-    pins.requirePins().map((entry) => (
-      {
-        ...entry,
-        file: pins.name,
-        place: pins.name === undefined ? `line ${entry.line}` : `${pins.name}:${entry.line}`,
-      }
-    ))
-  );
+  { io, client, endpoint, globals }: Context,
+  options: Parameters<typeof checkAgainstRecord>[2],
+): Promise<GateReport> {
+  const entries = files.flatMap(({ name, entries }) => entries.map((entry) => placed(entry, name)));
   const progress = new Progress(io.stderr);
-  const checks = await verify(client(), entries.map(({ pin }) => pin), {
+  const { checks, organization } = await checkAgainstRecord(client(), entries.map(({ pin }) => pin), {
     ...options,
     onRetry: progress.onRetry,
     onProgress: (done, total) => progress.update(`Checked ${done} of ${total}`),
   }).finally(() => progress.replaceWith());
 
-  const byQuery = Map.groupBy(entries, ({ pin }) => queryKey(pin.query));
-  return Promise.all(entries.map(async (entry, index) => {
+  const conflictOf = conflictFinder(entries);
+  const pins = await Promise.all(entries.map(async (entry, index) => {
     const check = checks[index];
     if (check.state === "stands") return { ...entry, check };
-    const conflict = byQuery.get(queryKey(check.query))!.find(({ pin }) => !isSameTerms(pin, entry.pin));
-    return {
-      ...entry,
-      check,
-      conflictsWith: conflict?.place,
-      next: await nextStep(check, { file: entry.file, globals }),
-    };
+    const next = await nextStep(check, { file: entry.file, globals });
+    return { ...entry, check, conflictsWith: conflictOf(entry), next };
   }));
+  return { pins, host: globals.demo ? "the demo" : endpoint().host, organization, globals };
+}
+
+type PlacedPin = Omit<CheckedPin, "check">;
+
+export function placed(entry: PinEntry, file?: string): PlacedPin {
+  return { ...entry, file, place: file === undefined ? `line ${entry.line}` : `${file}:${entry.line}` };
+}
+
+function conflictFinder(entries: PlacedPin[]): (entry: PlacedPin) => string | undefined {
+  // Of two different answers to a query, at least one differs from any pin's.
+  const answersByQuery = new Map<string, PlacedPin[]>();
+  for (const [key, pins] of Map.groupBy(entries, ({ pin }) => queryKey(pin.query))) {
+    const answers = Map.groupBy(pins, ({ pin }) => termsKey(pin));
+    answersByQuery.set(key, [...answers.values()].slice(0, 2).map(([first]) => first));
+  }
+  return ({ pin }) =>
+    answersByQuery.get(queryKey(pin.query))!.find((other) => termsKey(other.pin) !== termsKey(pin))?.place;
 }
 
 export function exitCodeOf(pins: CheckedPin[]): number {

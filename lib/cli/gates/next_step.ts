@@ -1,7 +1,8 @@
 /** What to do about a pin that does not stand. */
-import { digestOf } from "../../pins/pin.ts";
-import type { PinCheck } from "../../pins/verify.ts";
+import type { PinCheck } from "../../pins/check.ts";
+import { digestOf, entryIdOf } from "../../pins/pin.ts";
 import type { HoldReason } from "../../record/verdict.ts";
+import { MAX_PIN_FILES } from "../../support/limits.ts";
 import type { Context } from "../command.ts";
 import { shellQuote } from "../render/shell_quote.ts";
 
@@ -24,38 +25,66 @@ const HOLD_ADVICE: Record<HoldReason, string> = {
   record_unavailable: "Try again in a moment.",
 };
 
+export const NARROWER_QUESTION =
+  "Pin a narrower question, with --type decision or --owner, and delete this pin's line.";
+
+type Globals = Context["globals"];
+
 export async function nextStep(
   check: PinCheck,
-  { file, globals }: { file?: string; globals: Context["globals"] },
+  { file, globals }: { file?: string; globals: Globals },
 ): Promise<NextStep> {
   if (check.state === "error") return { advice: check.error.hint };
   if (check.state === "hold") return { advice: HOLD_ADVICE[check.reason] };
-  const advice = "Read the new answer. Only if the work should still go ahead,";
   if (file === undefined) {
     return {
-      advice:
-        `${advice} run verify with the pin file's name. It then prints the command that renews this pin.`,
+      advice: `${
+        beforeRenewing(check)
+      } run verify with the pin file's name. It then prints the command that renews this pin.`,
     };
+  }
+  // A shell drops the newlines at the end of a substituted word, so it could not ask the same query.
+  if (Object.values(check.query).some((text) => text.endsWith("\n"))) {
+    return reviewStep(check, { files: [file], globals });
   }
 
   const { question, ...filters } = check.query;
+  const expect = await digestOf(check.current, entryIdOf(check.result));
+  const words = [
+    question.startsWith("-") ? flag("question", question) : shellQuote(question),
+    ...Object.entries({ ...filters, file, expect }).map(([name, value]) => flag(name, value)),
+  ];
+  return { advice: `${beforeRenewing(check)} renew this pin:`, command: pinCommand(words, globals) };
+}
+
+export function reviewStep(
+  check: PinCheck,
+  { files, globals }: { files: string[]; globals: Globals },
+): NextStep {
+  return {
+    advice: `${beforeRenewing(check)} accept it in a review:`,
+    command: refreshCommand(files, globals),
+  };
+}
+
+/** It has as many files as one run takes. The next report then names the rest. */
+export function refreshCommand(files: string[], globals: Globals): string {
+  const names = files.slice(0, MAX_PIN_FILES.write).map((name) => shellQuote(name.replace(/^-/, "./-")));
+  return pinCommand(["--refresh", ...names], globals);
+}
+
+function beforeRenewing(check: PinCheck): string {
+  return check.state === "changed" && check.relation === "unknown"
+    ? `${NARROWER_QUESTION} Only if this is the same decision, and the work should still go ahead,`
+    : "Read the new answer. Only if the work should still go ahead,";
+}
+
+function pinCommand(words: string[], globals: Globals): string {
   // Without these the command would ask another record, or fail.
   const carried = (["demo", "allow-http"] as const).filter((name) => globals[name]).map((name) =>
     `--${name}`
   );
-  // A shell drops the newlines at the end of a substituted word, so it could not ask the same query.
-  const words = Object.values(check.query).some((text) => text.endsWith("\n"))
-    ? ["--refresh", flag("file", file)]
-    : [
-      question.startsWith("-") ? flag("question", question) : shellQuote(question),
-      ...Object.entries({ ...filters, file, expect: await digestOf(check.current) }).map(([name, value]) =>
-        flag(name, value)
-      ),
-    ];
-  return {
-    advice: `${advice} renew this pin:`,
-    command: ["decisionscope pin", ...words, ...carried].join(" "),
-  };
+  return ["decisionscope pin", ...words, ...carried].join(" ");
 }
 
 function flag(name: string, value: string): string {

@@ -1,41 +1,81 @@
-/** Reads and saves a pin file on disk. */
-import { PinFile } from "../../pins/pin_file.ts";
-import { temporaryPathFor } from "../files/grants.ts";
+/** Reads and saves pin files. */
+import { wrongOrganization } from "../../pins/check.ts";
+import { PinBudget, PinFile } from "../../pins/pin_file.ts";
+import { sleep } from "../../support/abort.ts";
+import { DecisionscopeError } from "../../support/errors.ts";
+import { MAX_MESSAGE_BYTES } from "../../support/limits.ts";
+import { readerOf, readLines } from "../../support/lines.ts";
+import { temporaryPathFor } from "../files/paths.ts";
+import { type FoundFile, readAtMost } from "../files/pin_set.ts";
 import { type UserFile, writeAll } from "../files/user_file.ts";
+import { type Io, stdinLines } from "../io.ts";
 
 const LOCK_WAIT_MS = 10_000;
+const SAVE_ATTEMPTS = 20;
+const SAVE_RETRY_MS = 100;
 
-export function readPinFile(file: UserFile): Promise<PinFile> {
-  return PinFile.read(file.lines(), file.name);
+/** The files that the command line names, or else stdin. Each has a pin. */
+export async function readPinFiles(io: Io, stdinHint: string): Promise<PinFile[]> {
+  const { pinSet } = io.files;
+  const [failure] = pinSet?.failures ?? [];
+  if (failure) throw new DecisionscopeError(failure.code, failure.message, failure);
+  const budget = new PinBudget();
+  const files = pinSet ? [] : [await PinFile.read(stdinLines(io, stdinHint))];
+  for (const found of pinSet?.files ?? []) files.push(await parsePinFile(found, budget));
+  for (const file of files) file.requirePins();
+  return files;
+}
+
+export function parsePinFile(
+  { name, bytes }: Pick<FoundFile, "name" | "bytes">,
+  budget?: PinBudget,
+): Promise<PinFile> {
+  return PinFile.read(readLines(readerOf(bytes)), name, budget);
 }
 
 /** A missing file counts as an empty one. */
-export async function readPinFileToChange(file: UserFile): Promise<PinFile> {
-  return await file.checkWritable() ? readPinFile(file) : new PinFile(file.name);
+export async function readPinFileToChange(file: UserFile): Promise<{ pins: PinFile; bytes: Uint8Array }> {
+  await file.checkWritable();
+  const bytes = await file.attempt("read", () => Promise.resolve(contentOf(file)));
+  return { pins: await parsePinFile({ name: file.name, bytes }), bytes };
+}
+
+export function requireOrganization(pins: PinFile, orgId: string): void {
+  for (const { pin, line } of pins.entries) {
+    const error = wrongOrganization(pin, orgId);
+    if (error) throw new DecisionscopeError(error.code, `${pins.placeOf(line)}: ${error.message}`, error);
+  }
 }
 
 /**
  * Applies `edit` to the file as it is now, and replaces the file whole or not at all. The temporary file is also
- * the lock, so two runs at once take turns, even if the pin file does not exist yet.
+ * the lock, so two runs at once take turns, even if the pin file does not exist yet. Git and editors take no lock,
+ * so if one of them changes the file meanwhile, `edit` runs again on the new text.
  */
 export async function editPinFile<T>(file: UserFile, edit: (pins: PinFile) => T): Promise<T> {
   const temporaryPath = temporaryPathFor(file.path);
   const temporary = await file.openLocked(temporaryPath, LOCK_WAIT_MS);
   let isRenamed = false;
   try {
-    const pins = await readPinFileToChange(file);
-    const before = pins.text;
-    const result = edit(pins);
-    if (pins.text === before) return result;
-    await file.attempt("write", async () => {
-      await copyModeAndOwner(await file.stat(), temporaryPath);
-      await temporary.truncate();
-      await writeAll(temporary, pins.text);
-      await temporary.sync();
-      await Deno.rename(temporaryPath, file.path);
+    for (let attempt = 1; attempt <= SAVE_ATTEMPTS; attempt++) {
+      const { pins, bytes } = await readPinFileToChange(file);
+      const before = pins.text;
+      const result = edit(pins);
+      if (pins.text === before) return result;
+      isRenamed = await file.attempt("write", async () => {
+        await copyModeAndOwner(await file.stat(), temporaryPath);
+        await temporary.truncate();
+        await temporary.seek(0, Deno.SeekMode.Start);
+        await writeAll(temporary, pins.text);
+        await temporary.sync();
+        return replaceIfUnchanged(file, bytes);
+      });
+      if (isRenamed) return result;
+      await sleep(SAVE_RETRY_MS);
+    }
+    throw new DecisionscopeError("io_error", `${file.label} is in use by another program`, {
+      hint: "Nothing was written. Close that program, or wait for it to finish, then run this again",
     });
-    isRenamed = true;
-    return result;
   } finally {
     // A temporary file that stays behind is harmless: the next run reuses it.
     if (!isRenamed) await Deno.remove(temporaryPath).catch(() => {});
@@ -43,9 +83,36 @@ export async function editPinFile<T>(file: UserFile, edit: (pins: PinFile) => T)
   }
 }
 
+/** Synchronous, so that as little time as possible passes between the check and the rename. */
+function replaceIfUnchanged(file: UserFile, read: Uint8Array): boolean {
+  const now = contentOf(file);
+  if (now.length !== read.length || now.some((byte, index) => byte !== read[index])) return false;
+  try {
+    Deno.renameSync(temporaryPathFor(file.path), file.path);
+    return true;
+  } catch (error) {
+    // Windows refuses while another program, such as a virus scanner, has either file open.
+    const isInUse = error instanceof Deno.errors.PermissionDenied || /os error 32\b/.test(String(error));
+    if (Deno.build.os === "windows" && isInUse) return false;
+    throw error;
+  }
+}
+
+function contentOf({ path }: UserFile): Uint8Array {
+  try {
+    // Twice the limit is enough for the parser to refuse it.
+    return readAtMost(path, 2 * MAX_MESSAGE_BYTES);
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return new Uint8Array();
+    throw error;
+  }
+}
+
 async function copyModeAndOwner(original: Deno.FileInfo | undefined, path: string): Promise<void> {
   if (!original?.mode || Deno.build.os === "windows") return;
-  // Only root may give a file away. Anyone else becomes its owner, as with any editor.
-  await Deno.chown(path, original.uid, original.gid).catch(() => {});
+  // Only root may give a file away, but any member of a group may keep that group.
+  await Deno.chown(path, original.uid, original.gid)
+    .catch(() => Deno.chown(path, null, original.gid))
+    .catch(() => {});
   await Deno.chmod(path, original.mode & 0o7777);
 }

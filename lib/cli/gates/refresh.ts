@@ -1,64 +1,85 @@
-/** `pin --refresh`: checks a pin file, and renews the changed pins that someone accepts. */
-import { PinFile } from "../../pins/pin_file.ts";
-import { count } from "../../support/text.ts";
+/** `pin --refresh`: checks pin files, upgrades their format, and renews the changed pins that someone accepts. */
+import { count, oneLine, quote } from "../../support/text.ts";
 import { type Context, EXIT } from "../command.ts";
 import { UserFile } from "../files/user_file.ts";
-import { stdinLines } from "../io.ts";
-import { conclusion, pinBlock, pinBlocks } from "../render/gate_text.ts";
+import { conclusion, findingBlock, findingBlocks } from "../render/gate_text.ts";
 import { createLayout } from "../render/layout.ts";
 import { type CheckedPin, checkPins, exitCodeOf } from "./check_pins.ts";
-import { editPinFile, readPinFile } from "./pin_store.ts";
-import { review } from "./review.ts";
+import { filesOf, findingsOf } from "./findings.ts";
+import { readPinFiles } from "./pin_store.ts";
+import { Renewals } from "./renewals.ts";
+import { canReview, review } from "./review.ts";
 
 export async function refreshPins(
-  { name, acceptsAll, concurrency }: { name?: string; acceptsAll: boolean; concurrency: number },
+  { acceptsAll, concurrency }: { acceptsAll: boolean; concurrency: number },
   context: Context,
 ): Promise<number> {
-  const { io } = context;
-  const file = name === undefined ? undefined : new UserFile(name, "write", io);
-  await file?.checkWritable();
-  const pins =
-    await (file
-      ? readPinFile(file)
-      : PinFile.read(stdinLines(io, "Name the pin file: --file decisions.lock")));
-  const checked = await checkPins([pins], context, { concurrency });
+  const { io, globals } = context;
+  const files = await readPinFiles(io, "Name the pin file: decisionscope pin --refresh decisions.lock");
+  const piped = io.files.pinSet ? undefined : files[0];
+  const printPiped = () => !piped || io.stdout.write(piped.text.replace(/\n?$/, "\n"));
+  if (!piped) { for (const { name } of files) await new UserFile(name!, "write", io).checkWritable(); }
+
+  const report = await checkPins(files, context, { concurrency, needsOrganization: true });
+  const { organization: orgId } = report;
+  if (typeof orgId !== "string") {
+    await printPiped();
+    throw orgId;
+  }
+
+  const renewals = new Renewals(orgId, { piped, io });
+  const foreignFiles = new Set(report.pins.filter(isForeign).map(({ file }) => file));
+  const writable = report.pins.filter(({ file }) => !foreignFiles.has(file));
+  const changed = writable.filter(({ check }) => check.state === "changed");
+  const outdated = writable.filter(({ pin, check }) => check.state === "stands" && pin.pin === 1);
+  const linked = changed.filter(({ check }) => check.state === "changed" && check.relation !== "unknown");
+  await renewals.save(acceptsAll ? [...outdated, ...linked] : outdated);
+
   const layout = await createLayout(io.stderr);
-  const changed = checked.filter(({ check }) => check.state === "changed");
-  const isReview = file !== undefined && !acceptsAll && io.stdin.isTerminal && io.stderr.isTerminal;
-
-  const renewed = new Set<CheckedPin>();
-  async function accept(accepted: CheckedPin[]): Promise<void> {
-    const renew = (pins: PinFile) => {
-      for (const { check, ...entry } of accepted) {
-        if (check.state === "changed") pins.renew(entry, check.current);
-      }
-    };
-    await (file ? editPinFile(file, renew) : renew(pins));
-    for (const pin of accepted) renewed.add(pin);
-  }
-  if (acceptsAll && changed.length > 0) await accept(changed);
+  const isReview = !piped && !acceptsAll && canReview(io);
+  // Each answer is saved as soon as it is accepted, so Ctrl-C loses none.
   if (isReview) {
-    // Each answer is saved as soon as it is accepted, so Ctrl-C loses none.
-    for await (const pin of review(changed, { io, layout })) await accept([pin]);
+    for await (const { pins } of review(findingsOf(changed, globals), { io, layout })) {
+      await renewals.save(pins);
+    }
   }
 
-  const remaining = checked.filter((pin) => !renewed.has(pin));
-  const exitCode = exitCodeOf(remaining);
-  if (!file && !await io.stdout.write(pins.text.replace(/\n?$/, "\n"))) return exitCode;
+  const renewed = changed.filter((pin) => renewals.saved.has(pin));
+  const upgraded = outdated.filter((pin) => renewals.saved.has(pin));
+  const remaining = report.pins.filter((pin) => pin.check.state === "stands" || !renewals.saved.has(pin));
+  const isIncomplete = foreignFiles.size > 0 || renewals.errors.length > 0;
+  const exitCode = isIncomplete ? EXIT.failed : exitCodeOf(remaining);
+  if (!await printPiped()) return exitCode;
 
+  const shown = new Set(isReview ? changed : []);
   const standing = remaining.filter(({ check }) => check.state === "stands").length;
-  const unseen = remaining.filter(({ check }) =>
-    check.state !== "stands" && !(isReview && check.state === "changed")
-  );
+  const unseen = remaining.filter((pin) => pin.check.state !== "stands" && !shown.has(pin));
+  const notes = [
+    standing > 0 && `${count(standing, "pin")} still ${standing === 1 ? "stands" : "stand"}`,
+    upgraded.length > 0 &&
+    `Upgraded ${count(upgraded.length, "pin")} to format 2, for organization ${quote(orgId)}`,
+    renewed.length > 0 && `Renewed ${count(renewed.length, "pin")}${inFiles(filesOf(renewed))}`,
+    changed.length > 0 && !isReview && !acceptsAll &&
+    "No new answer was accepted. To review them, run pin --refresh FILE on a terminal",
+    foreignFiles.size > 0 && `Nothing was written${inFiles(filesOf(report.pins.filter(isForeign)))}`,
+    ...renewals.errors.map(({ message, hint }) => `Error: ${oneLine(message)}\n${oneLine(hint)}`),
+  ];
   await io.stderr.write([
-    ...isReview ? [] : [...renewed].map((pin) => pinBlock({ ...pin, next: undefined }, layout, "renewed")),
-    pinBlocks(unseen, layout),
-    standing > 0 ? `${count(standing, "pin")} still ${standing === 1 ? "stands" : "stand"}\n` : "",
-    renewed.size > 0 ? `Renewed ${count(renewed.size, "pin")}${file ? ` in ${file.label}` : ""}\n` : "",
-    changed.length > 0 && !isReview && !acceptsAll
-      ? "No new answer was accepted. To review them, run pin --refresh --file FILE on a terminal\n"
-      : "",
-    exitCode === EXIT.ok ? "" : conclusion(remaining, checked.length),
+    ...findingsOf(isReview ? [] : renewed, globals)
+      .map((finding) => findingBlock({ ...finding, next: undefined }, layout, "renewed")),
+    findingBlocks(findingsOf(unseen, globals), layout),
+    ...notes.filter(Boolean).map((note) => `${note}\n`),
+    exitCodeOf(remaining) === EXIT.ok ? "" : conclusion({ ...report, pins: remaining }, report.pins.length),
   ].join(""));
   return exitCode;
+}
+
+function isForeign({ check }: CheckedPin): boolean {
+  return check.state === "error" && check.error.code === "wrong_organization";
+}
+
+function inFiles(files: string[]): string {
+  return files.length === 0
+    ? ""
+    : ` in ${files.length === 1 ? oneLine(files[0]) : count(files.length, "file")}`;
 }

@@ -1,44 +1,45 @@
-/** Asks a person about each changed pin, one at a time. */
-import { type Line, readLines } from "../../support/lines.ts";
+/** Asks a person about each change, one at a time. */
 import type { Io } from "../io.ts";
-import { pinBlock } from "../render/gate_text.ts";
+import { findingBlock } from "../render/gate_text.ts";
 import type { Layout } from "../render/layout.ts";
-import type { CheckedPin } from "./check_pins.ts";
+import type { Finding } from "./findings.ts";
+import { NARROWER_QUESTION } from "./next_step.ts";
 
 type Choice = "accept" | "skip" | "quit";
 
-const CHOICES: [RegExp, Choice][] = [[/^(y|yes|a|accept)$/i, "accept"], [/^(n|no|s|skip|)$/i, "skip"], [
-  /^(q|quit)$/i,
-  "quit",
-]];
+const CHOICES: [RegExp, Choice][] = [
+  [/^(y|yes|a|accept)$/i, "accept"],
+  [/^(n|no|s|skip|)$/i, "skip"],
+  [/^(q|quit)$/i, "quit"],
+];
 
-/** Yields the pins that the person accepts. */
+export function canReview({ stdin, stderr }: Io): boolean {
+  return stdin.isTerminal && stderr.isTerminal;
+}
+
+/** Yields the changes that the person accepts. */
 export async function* review(
-  changed: CheckedPin[],
+  changes: Finding[],
   { io, layout }: { io: Io; layout: Layout },
-): AsyncGenerator<CheckedPin> {
-  const replies = eachLine(readLines(io.stdin));
-
+): AsyncGenerator<Finding> {
   async function ask(position: string): Promise<Choice> {
     for (;;) {
-      await io.stderr.write(`${layout.paint(`${position} Accept? [y]es, [N]o, [q]uit:`, "cyan")} `);
-      const { done, value } = await replies.next();
+      const reply = await io.prompt(`${layout.paint(`${position} Accept? [y]es, [N]o, [q]uit:`, "cyan")} `);
       await io.stderr.write("\n");
-      if (done) return "quit";
-      const [, choice] = CHOICES.find(([pattern]) => !value.fault && pattern.test(value.text.trim())) ?? [];
+      if (reply === undefined) return "quit";
+      const [, choice] = CHOICES.find(([pattern]) => pattern.test(reply.trim())) ?? [];
       if (choice) return choice;
     }
   }
 
-  for (const [index, pin] of changed.entries()) {
-    const advice = 'If you accept, verify passes with this answer, even if the answer is "no".';
-    await io.stderr.write(pinBlock({ ...pin, next: { advice } }, layout));
-    const choice = await ask(`(${index + 1}/${changed.length})`);
+  for (const [index, change] of changes.entries()) {
+    const isOtherEntry = change.check.state === "changed" && change.check.relation === "unknown";
+    const advice =
+      `${isOtherEntry ? `${NARROWER_QUESTION} Accept only if this is the same decision. ` : ""}` +
+      'If you accept, verify passes with this answer, even if the answer is "no".';
+    await io.stderr.write(findingBlock({ ...change, next: { advice } }, layout));
+    const choice = await ask(`(${index + 1}/${changes.length})`);
     if (choice === "quit") return;
-    if (choice === "accept") yield pin;
+    if (choice === "accept") yield change;
   }
-}
-
-async function* eachLine(batches: AsyncIterable<Line[]>): AsyncGenerator<Line> {
-  for await (const lines of batches) yield* lines;
 }

@@ -28,9 +28,14 @@ export function card(
       ["Why", details.rationale],
       ["Source", decision.source],
       ["Observed", details.observation.claim],
+      confidenceRow(details.confidence),
     ]),
     history && layout.heading("It replaced, newest first:", { style: "dim" }) + history,
   ].filter(Boolean).join("\n");
+}
+
+export function confidenceRow(confidence: number | undefined): Row {
+  return ["Confidence", confidence === undefined ? undefined : String(Number(confidence.toFixed(2)))];
 }
 
 function historyRows(earlier: unknown): Row[] {

@@ -2,19 +2,20 @@
 import { escapeControls, oneLine } from "../../support/text.ts";
 import type { CheckedPin } from "../gates/check_pins.ts";
 import { questionOf } from "./decision_text.ts";
-import { plainRows, STATE_WORDS } from "./gate_rows.ts";
+import { plainLines, STATE_WORDS } from "./gate_rows.ts";
 
+/** GitHub shows only a step's first 10, so the pins that could not be checked come last. */
 export function annotations(pins: CheckedPin[]): string {
-  return pins.filter(({ check }) => check.state !== "stands").map((pin) => {
-    const { check, file, line, next } = pin;
+  const withState = (...states: string[]) => pins.filter(({ check }) => states.includes(check.state));
+  return [...withState("changed", "hold"), ...withState("error")].map((pin) => {
+    const { check, file, line } = pin;
     const properties = file === undefined
       ? ""
       : ` file=${escapeControls(file).replace(/[%\n:,]/g, encodeURIComponent)},line=${line}`;
     const message = [
       `Pin ${STATE_WORDS[check.state]}: ${oneLine(questionOf(check.query))}`,
-      ...plainRows(pin).map((row) => row.join(": ")),
-      next?.command,
-    ].filter(Boolean).join("\n");
+      ...plainLines(pin),
+    ].join("\n");
     return `::error${properties}::${message.replace(/[%\n]/g, encodeURIComponent)}\n`;
   }).join("");
 }

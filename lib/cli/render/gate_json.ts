@@ -1,8 +1,8 @@
 /** The gate's report as a line of JSON per pin. */
 import { safeJson } from "../../support/text.ts";
-import type { CheckedPin } from "../gates/check_pins.ts";
+import type { GateReport } from "../gates/check_pins.ts";
 
-export function jsonReport(pins: CheckedPin[]): string {
+export function jsonReport({ pins }: GateReport): string {
   return pins.map(({ check, file, line }) => {
     if (check.state !== "error") return `${safeJson({ ...check, file, line })}\n`;
     const { code, message, hint, retryable, status } = check.error;

@@ -1,18 +1,35 @@
 /** The gate's report as JUnit XML: a suite per file, and a case per pin. */
 import XmlBuilder from "fast-xml-builder";
+import type { DecisionscopeError } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
-import type { CheckedPin } from "../gates/check_pins.ts";
+import type { CheckedPin, GateReport } from "../gates/check_pins.ts";
 import { questionOf } from "./decision_text.ts";
-import { plainRows, STATE_WORDS } from "./gate_rows.ts";
+import { plainLines, STATE_WORDS } from "./gate_rows.ts";
 
-export function junitReport(pins: CheckedPin[], isDemo: boolean): string {
+export function junitReport({ pins, globals }: GateReport): string {
   const suites = [...Map.groupBy(pins, ({ file }) => oneLine(file ?? "stdin"))].map(([file, pins]) => (
     {
-      "@_name": isDemo ? `${file} (demo: sample decisions)` : file,
+      "@_name": globals.demo ? `${file} (demo: sample decisions)` : file,
       ...totalsOf(pins),
       testcase: pins.map((pin) => testCase(pin, file)),
     }
   ));
+  return documentOf(suites, totalsOf(pins));
+}
+
+/** For a run that ended before any pin was checked. An empty report would show as a pass. */
+export function junitFailure({ code, message, hint }: DecisionscopeError): string {
+  const totals = { "@_tests": 1, "@_failures": 0, "@_errors": 1 };
+  const error = {
+    "@_type": code,
+    "@_message": oneLine(message),
+    "#text": [message, hint].map(oneLine).join("\n"),
+  };
+  const testcase = { "@_classname": "decisionscope", "@_name": "Check the pins", error };
+  return documentOf([{ "@_name": "decisionscope", ...totals, testcase }], totals);
+}
+
+function documentOf(suites: object[], totals: object): string {
   const options = {
     ignoreAttributes: false,
     format: true,
@@ -21,7 +38,7 @@ export function junitReport(pins: CheckedPin[], isDemo: boolean): string {
   };
   return new XmlBuilder(options).build({
     "?xml": { "@_version": "1.0", "@_encoding": "UTF-8" },
-    testsuites: { "@_name": "decisionscope verify", ...totalsOf(pins), testsuite: suites },
+    testsuites: { "@_name": "decisionscope verify", ...totals, testsuite: suites },
   });
 }
 
@@ -31,7 +48,7 @@ function totalsOf(pins: CheckedPin[]) {
 }
 
 function testCase(pin: CheckedPin, file: string) {
-  const { check: { state, query }, line, next } = pin;
+  const { check: { state, query }, line } = pin;
   // GitLab drops a case that has the name of another, so the line is part of the name.
   const attributes = {
     "@_classname": file,
@@ -40,7 +57,7 @@ function testCase(pin: CheckedPin, file: string) {
     "@_line": line,
   };
   if (state === "stands") return attributes;
-  const text = [...plainRows(pin).map((row) => row.join(": ")), next?.command].filter(Boolean).join("\n");
+  const text = plainLines(pin).join("\n");
   const problem = { "@_type": state, "@_message": `Pin ${STATE_WORDS[state]}`, "#text": text };
   return { ...attributes, [state === "error" ? "error" : "failure"]: problem };
 }

@@ -1,36 +1,42 @@
 /** The gate's report for a job summary or a pull request. */
 import type { RootContent } from "mdast";
-import { count } from "../../support/text.ts";
-import type { CheckedPin } from "../gates/check_pins.ts";
+import type { GateReport } from "../gates/check_pins.ts";
+import { type Finding, findingsOf } from "../gates/findings.ts";
+import { OUTAGE_MARKER } from "../gates/outage.ts";
 import { questionOf } from "./decision_text.ts";
-import { groupByError, plainRows, STATE_WORDS, summaryOf } from "./gate_rows.ts";
+import { placesOf, plainRows, recordOf, STATE_WORDS, summaryOf } from "./gate_rows.ts";
 import { bold, bullets, document, heading, literal, paragraph } from "./markdown.ts";
 
-export function markdownReport(pins: CheckedPin[], isDemo: boolean): string {
+export function markdownReport(report: GateReport): string {
+  const { pins, globals } = report;
   const standing = pins.filter(({ check }) => check.state === "stands");
   const failing = pins.filter(({ check }) => check.state !== "stands");
+  const isOutage = failing.length > 0 &&
+    failing.every(({ check }) => check.state === "error" && check.error.retryable);
   return document([
     heading(2, `${failing.length > 0 ? "❌" : "✅"} ${summaryOf(pins)}`),
-    ...isDemo ? [paragraph(bold("Demo: checked against sample decisions, not your record."))] : [],
-    ...groupByError(failing).flatMap(section),
+    paragraph("Record: ", literal(recordOf(report))),
+    ...globals.demo ? [paragraph(bold("Demo: checked against sample decisions, not your record."))] : [],
+    ...findingsOf(failing, globals).flatMap(section),
     ...standing.length === 0 ? [] : [
       heading(3, titleOf("stands")),
       bullets(standing.map(({ check, place }) => [literal(questionOf(check.query)), " in ", literal(place)])),
     ],
-  ]);
+  ]) + (isOutage ? `\n${OUTAGE_MARKER}\n` : "");
 }
 
-function section([pin, ...others]: CheckedPin[]): RootContent[] {
-  const { check, place, next } = pin;
-  // The advice for an error can quote the endpoint. All other advice is the program's own text.
-  const isOwnText = (label: string) => label === "Next" && check.state !== "error";
+function section(finding: Finding): RootContent[] {
+  const { check, pins, next: { advice = "", command } = {} } = finding;
+  const { places, more } = placesOf(pins);
   return [
     heading(3, `${titleOf(check.state)}: `, literal(questionOf(check.query))),
-    paragraph("In ", literal(place), others.length > 0 ? `, and ${count(others.length, "other pin")}.` : "."),
-    bullets(
-      plainRows(pin).map(([label, text]) => [bold(label), ": ", isOwnText(label) ? text : literal(text)]),
-    ),
-    ...next?.command ? [{ type: "code" as const, lang: "sh", value: next.command }] : [],
+    paragraph(...places.flatMap((place, index) => [index ? ", " : "In ", literal(place)]), `${more}.`),
+    bullets([
+      ...plainRows(finding).map(([label, text]) => [bold(label), ": ", literal(text)]),
+      // The advice for an error can quote the endpoint. All other advice is the program's own text.
+      [bold("Next"), ": ", check.state === "error" ? literal(advice) : advice],
+    ]),
+    ...command ? [{ type: "code" as const, lang: "sh", value: command }] : [],
   ];
 }
 

@@ -1,7 +1,9 @@
 /** What every report says about a pin: what changed, from what to what, whose decision it is, and what to do. */
-import type { Terms } from "../../pins/pin.ts";
-import { count, oneLine } from "../../support/text.ts";
-import type { CheckedPin } from "../gates/check_pins.ts";
+import { RELATION_WORDS } from "../../pins/check.ts";
+import { type Terms, termsKey } from "../../pins/pin.ts";
+import { count, excerpt, oneLine } from "../../support/text.ts";
+import type { CheckedPin, GateReport } from "../gates/check_pins.ts";
+import { confidenceRow } from "./card.ts";
 import { describeDecision } from "./decision_text.ts";
 import { plainText, type Row } from "./layout.ts";
 import { wordDiff } from "./word_diff.ts";
@@ -31,43 +33,50 @@ export function changeRows(pinned: Terms, current: Terms, hasColour: boolean): R
   const different = hasColour ? [] : diffs.filter(({ before }) => before.some(([, style]) => style));
   const visible = ({ answer, conditions }: Terms) =>
     `${answer}${conditions ?? ""}`.replace(/[\s\p{Cf}]/gu, "");
+  const note = termsKey(pinned) === termsKey(current)
+    ? "The words are the same, but they come from another entry."
+    : visible(pinned) === visible(current)
+    ? "They differ only in spacing or invisible characters."
+    : undefined;
   return [
     ["Pinned", diffs[0].before],
     ["Conditions", diffs[1]?.before],
     ["Now", diffs[0].after],
     ["Conditions", diffs[1]?.after],
     ...different.map(({ marked }): Row => ["Difference", marked]),
-    [
-      "Note",
-      visible(pinned) === visible(current)
-        ? "They differ only in spacing or invisible characters."
-        : undefined,
-    ],
+    ["Note", note],
   ];
 }
 
-export function pinRows({ check, conflictsWith, next }: CheckedPin, hasColour = false): Row[] {
+/** Everything but the next step. */
+export function pinRows({ check, conflictsWith }: CheckedPin, hasColour = false): Row[] {
   if (check.state === "stands") return [];
-  const closing: Row[] = [
-    ["Conflict", conflictsWith && `The same question is pinned with a different answer at ${conflictsWith}.`],
-    ["Next", next?.advice],
+  const conflict: Row = [
+    "Conflict",
+    conflictsWith && `The same question is pinned with a different answer at ${conflictsWith}.`,
   ];
-  if (check.state === "error") return [["Error", check.error.message], ...closing];
+  if (check.state === "error") return [["Error", check.error.message], conflict];
 
   const { answer, conditions, owner, decided, source, details } = describeDecision(check.result);
-  const comparison: Row[] = check.state === "changed" ? changeRows(check.pinned, check.current, hasColour) : [
-    ...termRows("Pinned", check.pinned),
-    ["Now", check.explanation, "bold"],
-    [
-      "Its text",
-      answer && answer !== check.pinned.answer && !check.explanation.includes(answer) ? answer : undefined,
-    ],
-    ["Conditions", conditions],
-  ];
+  const comparison: Row[] = check.state === "changed"
+    ? [
+      ...changeRows(check.pinned, check.current, hasColour),
+      ["Relation", `${check.relation}: ${RELATION_WORDS[check.relation]}.`],
+      confidenceRow(check.confidence),
+    ]
+    : [
+      ...termRows("Pinned", check.pinned),
+      ["Now", check.explanation, "bold"],
+      [
+        "Its text",
+        answer && answer !== check.pinned.answer && !check.explanation.includes(answer) ? answer : undefined,
+      ],
+      ["Conditions", conditions],
+    ];
   return [...comparison, ["Why", details.rationale], ["Owner", owner], ["Decided", decided], [
     "Source",
     source,
-  ], ...closing];
+  ], conflict];
 }
 
 /** The same rows with each text on one line, for the formats that are not laid out for a terminal. */
@@ -75,6 +84,19 @@ export function plainRows(pin: CheckedPin): [label: string, text: string][] {
   return pinRows(pin).flatMap(([label, text]) =>
     text === undefined ? [] : [[label, oneLine(plainText(text))]]
   );
+}
+
+/** A pin's rows and its next step, a line each. */
+export function plainLines(pin: CheckedPin): string[] {
+  const { advice, command } = pin.next ?? {};
+  const rows = plainRows(pin).map((row) => row.join(": "));
+  return [...rows, ...advice ? [`Next: ${oneLine(advice)}`] : [], ...command ? [command] : []];
+}
+
+/** The first `most` places of some pins, and how many more there are. */
+export function placesOf(pins: CheckedPin[], most = 20): { places: string[]; more: string } {
+  const more = pins.length > most ? `, and ${count(pins.length - most, "other pin")}` : "";
+  return { places: pins.slice(0, most).map(({ place }) => place), more };
 }
 
 /** `total` may include pins that were just renewed. */
@@ -88,12 +110,7 @@ export function summaryOf(pins: CheckedPin[], total = pins.length): string {
     : `${count(total, "pin")} checked, and every one stands`;
 }
 
-/** Groups the pins that failed with the same error. An HTTP error counts by its status, as its text may vary. */
-export function groupByError(pins: CheckedPin[]): CheckedPin[][] {
-  return [
-    ...Map.groupBy(
-      pins,
-      (pin) => pin.check.state === "error" ? pin.check.error.status ?? pin.check.error.message : pin,
-    ).values(),
-  ];
+/** Which record was asked. */
+export function recordOf({ host, organization }: GateReport): string {
+  return typeof organization === "string" ? `${host}, organization ${excerpt(organization, 80)}` : host;
 }

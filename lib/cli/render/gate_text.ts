@@ -1,9 +1,10 @@
 /** The gate's report as text. */
-import type { PinCheck } from "../../pins/verify.ts";
+import type { PinCheck } from "../../pins/check.ts";
 import { count, oneLine } from "../../support/text.ts";
-import type { CheckedPin } from "../gates/check_pins.ts";
+import type { GateReport } from "../gates/check_pins.ts";
+import { type Finding, findingsOf } from "../gates/findings.ts";
 import { questionOf } from "./decision_text.ts";
-import { groupByError, pinRows, summaryOf } from "./gate_rows.ts";
+import { pinRows, placesOf, recordOf, summaryOf } from "./gate_rows.ts";
 import type { Layout, Style } from "./layout.ts";
 
 type Word = PinCheck["state"] | "renewed";
@@ -15,45 +16,57 @@ const MARKS: Record<Word, [mark: string, Style]> = {
   hold: ["✗", "red"],
   error: ["?", "yellow"],
 };
-const PLACES_SHOWN = 3;
+const ERROR_PLACES_SHOWN = 3;
 
 function heading(text: string, word: Word, layout: Layout): string {
   const [mark, leadStyle] = MARKS[word];
   return layout.heading(text, { lead: `${mark} ${word.padEnd(7)}  `, leadStyle });
 }
 
-export function pinBlock(pin: CheckedPin, layout: Layout, word: Word = pin.check.state): string {
-  const table = layout.table(pinRows(pin, layout.hasColour));
+export function findingBlock(finding: Finding, layout: Layout, word: Word = finding.check.state): string {
+  const { check, pins, place, next } = finding;
+  const { places, more } = placesOf(pins);
+  const isShared = pins.length > 1;
+  const table = layout.table([
+    ...pinRows(finding, layout.hasColour),
+    ["Pinned in", isShared ? places.map(oneLine).join("\n") + more : undefined],
+    ["Next", next?.advice],
+  ]);
   // The command is not wrapped, and has no bar before it, so that it can be copied.
-  const command = pin.next?.command ? `\n  ${layout.paint(pin.next.command, "cyan")}\n` : "";
-  return heading(`${questionOf(pin.check.query)} [${pin.place}]`, word, layout) +
+  const command = next?.command ? `\n  ${layout.paint(next.command, "cyan")}\n` : "";
+  return heading(
+    `${questionOf(check.query)} [${isShared ? count(pins.length, "pin") : place}]`,
+    word,
+    layout,
+  ) +
     (table && `${table}${command}\n`);
 }
 
-/** Pins with the same error get one block. If the conclusion gives that error, the block leaves it out. */
-export function pinBlocks(pins: CheckedPin[], layout: Layout): string {
-  const main = mainError(pins);
-  return groupByError(pins).map(([first, ...others]) => {
-    if (others.length === 0) return pinBlock(first, layout);
-    const places = [first, ...others].slice(0, PLACES_SHOWN).map(({ place }) => place).join(", ");
-    const title = `${count(others.length + 1, "pin")} not checked [${places}${
-      others.length < PLACES_SHOWN ? "" : ", …"
-    }]`;
-    return heading(title, "error", layout) + (first === main ? "" : `${layout.table(pinRows(first))}\n`);
+/** If the conclusion gives the error of several pins, their block leaves it out. */
+export function findingBlocks(findings: Finding[], layout: Layout): string {
+  const main = commonestError(findings);
+  return findings.map((finding) => {
+    const { check, pins, next } = finding;
+    if (check.state !== "error" || pins.length === 1) return findingBlock(finding, layout);
+    const { places, more } = placesOf(pins, ERROR_PLACES_SHOWN);
+    const title = `${count(pins.length, "pin")} not checked [${places.join(", ")}${more && ", …"}]`;
+    return heading(title, "error", layout) +
+      (finding === main ? "" : `${layout.table([...pinRows(finding), ["Next", next?.advice]])}\n`);
   }).join("");
 }
 
-/** The last lines when not every pin stands. They name one cause, for a log that shows only stderr. */
-export function conclusion(pins: CheckedPin[], total = pins.length): string {
-  const check = mainError(pins)?.check;
+/** The last lines. They name one cause of an error, for a log that shows only stderr. */
+export function conclusion(report: GateReport, total?: number): string {
+  const failed = report.pins.filter(({ check }) => check.state === "error");
+  const check = commonestError(findingsOf(failed, report.globals))?.check;
   const cause = check?.state === "error"
     ? `Error: ${oneLine(check.error.message)}\n${oneLine(check.error.hint)}\n`
     : "";
-  return `${cause}${summaryOf(pins, total)}\n`;
+  return `${cause}${summaryOf(report.pins, total)} (record: ${recordOf(report)})\n`;
 }
 
-/** The first pin with the commonest error. */
-function mainError(pins: CheckedPin[]): CheckedPin | undefined {
-  const groups = groupByError(pins.filter(({ check }) => check.state === "error"));
-  return groups.sort((a, b) => b.length - a.length)[0]?.[0];
+function commonestError(findings: Finding[]): Finding | undefined {
+  return findings.filter(({ check }) => check.state === "error").sort((a, b) =>
+    b.pins.length - a.pins.length
+  )[0];
 }

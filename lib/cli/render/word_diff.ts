@@ -19,9 +19,11 @@ interface Hunk {
   added: string;
 }
 
+/** It also finds the words of Japanese and Chinese, which have no spaces. It is slow to make. */
+let wordSegmenter: Intl.Segmenter | undefined;
+
 export function wordDiff(before: string, after: string): WordDiff {
-  // It also finds the words of Japanese and Chinese, which have no spaces.
-  const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+  const segmenter = wordSegmenter ??= new Intl.Segmenter("en", { granularity: "word" });
   const [old, current] = [before, after].map((text) =>
     Array.from(segmenter.segment(text.normalize()), (word) => word.segment)
   );

@@ -1,0 +1,100 @@
+/** Finds and reads the pin files of a run, before permissions are narrowed. Reading them later needs none. */
+import { basename, dirname, join, resolve } from "node:path";
+import { concatenate } from "../../support/bytes.ts";
+import { asFailure, type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_FILES } from "../../support/limits.ts";
+import { pastLimit } from "../../support/line_errors.ts";
+import { count, oneLine, withoutTokens } from "../../support/text.ts";
+import { explainFileError } from "./file_errors.ts";
+import type { Access } from "./named_files.ts";
+import { pathFrom, realPathOf } from "./paths.ts";
+import { expand } from "./patterns.ts";
+
+/** Plain data, because it is posted to the executable's worker. */
+export interface PinSet {
+  /** The absolute folder that relative names start at. */
+  base: string;
+  /** Each real file once. */
+  files: FoundFile[];
+  failures: SearchFailure[];
+}
+
+export interface FoundFile {
+  /** The first name that led to it. */
+  name: string;
+  /** Every name that led to it, made absolute, with and without the links among its folders. */
+  paths: string[];
+  realPath: string;
+  bytes: Uint8Array;
+}
+
+/** An error, and the absolute folder whose pins it hides. With no folder it may hide any. */
+export type SearchFailure = Pick<DecisionscopeError, "code" | "message" | "hint"> & { folder?: string };
+
+export function failureOf(error: unknown, folder?: string): SearchFailure {
+  const { code, message, hint } = asFailure(error);
+  return { code, message, hint, folder };
+}
+
+export function readPinSet(names: string[], { base, access }: { base: string; access: Access }): PinSet {
+  const files = new Map<string, FoundFile>();
+  const failures: SearchFailure[] = [];
+  let bytesLeft = MAX_MESSAGE_BYTES;
+
+  function add(name: string, mayBePipe: boolean): void {
+    const path = pathFrom(base, name);
+    const label = oneLine(withoutTokens(name));
+    try {
+      const { isFile, isDirectory } = Deno.statSync(path);
+      if (isDirectory || (!isFile && !mayBePipe)) {
+        const problem = isDirectory ? "it is a folder" : "it is not a regular file";
+        throw invalidArgument(`Cannot use ${label}: ${problem}`, "Give the path of a file");
+      }
+      const realPath = realPathOf(path);
+      if (!files.has(realPath)) {
+        const bytes = readAtMost(path, bytesLeft + 1);
+        bytesLeft -= bytes.length;
+        files.set(realPath, { name, paths: [], realPath, bytes });
+      }
+      files.get(realPath)!.paths.push(resolve(path), join(realPathOf(dirname(path)), basename(path)));
+    } catch (error) {
+      failures.push(
+        failureOf(explainFileError(error, "read", { path, label, access }), dirname(resolve(path))),
+      );
+    }
+    if (bytesLeft < 0) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
+    if (files.size > MAX_PIN_FILES[access]) throw pastLimit(count(MAX_PIN_FILES[access], "file"));
+  }
+
+  try {
+    for (const argument of names) {
+      const expansion = expand(argument, base);
+      for (const { error, folder } of expansion.failures) {
+        failures.push(failureOf(error, resolve(base, folder)));
+      }
+      for (const name of expansion.names) add(name, name === argument && access === "read");
+    }
+    return { base: resolve(base), files: [...files.values()], failures };
+  } catch (error) {
+    return { base: resolve(base), files: [], failures: [failureOf(error)] };
+  }
+}
+
+/** Stops soon after `most` bytes, so that a huge or endless file costs no more than that. */
+export function readAtMost(path: string, most: number): Uint8Array {
+  const handle = Deno.openSync(path);
+  try {
+    const chunks = [];
+    const buffer = new Uint8Array(64 * 1024);
+    for (
+      let total = 0, length;
+      total < most && (length = handle.readSync(buffer)) !== null;
+      total += length
+    ) {
+      chunks.push(buffer.slice(0, length));
+    }
+    return concatenate(chunks);
+  } finally {
+    handle.close();
+  }
+}

@@ -1,0 +1,78 @@
+/** `pin QUESTION`: saves today's answer. It replaces another answer only if someone has seen the change. */
+import { checkPin } from "../../pins/check.ts";
+import { askForPin, digestOf, type Pin, pinFrom } from "../../pins/pin.ts";
+import { formatPin, type PinFile } from "../../pins/pin_file.ts";
+import type { Query } from "../../record/types.ts";
+import { type Answer, holdFailure } from "../../record/verdict.ts";
+import { DecisionscopeError } from "../../support/errors.ts";
+import { excerpt } from "../../support/text.ts";
+import { type Context, EXIT } from "../command.ts";
+import { UserFile } from "../files/user_file.ts";
+import { findingBlocks } from "../render/gate_text.ts";
+import { createLayout } from "../render/layout.ts";
+import { receipt } from "../render/pin_receipt.ts";
+import { type CheckedPin, placed } from "./check_pins.ts";
+import { findingsOf } from "./findings.ts";
+import { nextStep } from "./next_step.ts";
+import { editPinFile, readPinFileToChange, requireOrganization } from "./pin_store.ts";
+import { canReview, review } from "./review.ts";
+
+export async function addPin(
+  query: Query,
+  { name, expect }: { name?: string; expect?: string },
+  context: Context,
+): Promise<number> {
+  const { io, client, globals } = context;
+  const file = name === undefined ? undefined : new UserFile(name, "write", io);
+  // A file that cannot be changed is reported before any request.
+  const before = file && (await readPinFileToChange(file)).pins;
+
+  const { verdict, orgId } = await askForPin(client(), query);
+  if (before) requireOrganization(before, orgId);
+  if (verdict.verdict === "hold") throw holdFailure(verdict);
+  const pinned = pinFrom(query, verdict, orgId);
+  if (expect && expect.trim().toLowerCase() !== await digestOf(pinned, pinned.id)) throw unexpected(pinned);
+
+  const layout = await createLayout(io.stderr);
+  let replaced: Pin[] = [];
+  if (file && before) {
+    let isAccepted = expect !== undefined;
+    const [change] = findingsOf(changesIn(before, pinned, verdict), globals);
+    if (!isAccepted && change && canReview(io)) {
+      if ((await review([change], { io, layout }).next()).done) throw notAccepted("Nothing was saved");
+      isAccepted = true;
+    }
+    const unseen = await editPinFile(file, (pins) => {
+      requireOrganization(pins, orgId);
+      const unseen = isAccepted ? [] : changesIn(pins, pinned, verdict);
+      if (unseen.length === 0) replaced = pins.set(pinned);
+      return unseen;
+    });
+    if (unseen.length > 0) {
+      for (const pin of unseen) pin.next = await nextStep(pin.check, { file: name, globals });
+      await io.stderr.write(findingBlocks(findingsOf(unseen, globals), layout));
+      throw notAccepted("Nothing was saved. Read the new answer, and take the next step above");
+    }
+  } else if (!await io.stdout.write(`${formatPin(pinned)}\n`)) return EXIT.ok;
+
+  await io.stderr.write(receipt(pinned, { result: verdict.result, replaced, file: file?.label, layout }));
+  return EXIT.ok;
+}
+
+/** The file's pins of the same query that do not stand on today's answer. */
+function changesIn(file: PinFile, today: Pin, answer: Answer): CheckedPin[] {
+  return file.entriesFor(today)
+    .map((entry) => ({ ...placed(entry, file.name), check: checkPin(entry.pin, answer, today.org_id) }))
+    .filter(({ check }) => check.state !== "stands");
+}
+
+function unexpected({ answer, conditions }: Pin): DecisionscopeError {
+  const says = `${excerpt(answer)}${conditions ? ` Conditions: ${excerpt(conditions)}` : ""}`;
+  return new DecisionscopeError("hold", `This is not the expected answer. The record now says: ${says}`, {
+    hint: "Nothing was pinned. Run verify again, and read the new answer",
+  });
+}
+
+function notAccepted(hint: string): DecisionscopeError {
+  return new DecisionscopeError("hold", "This question is pinned with another answer", { hint });
+}

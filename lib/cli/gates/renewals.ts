@@ -1,0 +1,38 @@
+import { pinFrom } from "../../pins/pin.ts";
+import type { PinFile } from "../../pins/pin_file.ts";
+import { DecisionscopeError } from "../../support/errors.ts";
+import { UserFile } from "../files/user_file.ts";
+import type { Io } from "../io.ts";
+import type { CheckedPin } from "./check_pins.ts";
+import { editPinFile, requireOrganization } from "./pin_store.ts";
+
+/** Gives pins today's answer. A file that cannot be saved does not hold up the others. */
+export class Renewals {
+  readonly saved = new Set<CheckedPin>();
+  readonly errors: DecisionscopeError[] = [];
+
+  /** `piped` is the text from stdin, which takes the place of files. */
+  constructor(readonly orgId: string, readonly target: { piped?: PinFile; io: Io }) {}
+
+  async save(pins: CheckedPin[]): Promise<void> {
+    const { piped, io } = this.target;
+    for (const [name, group] of Map.groupBy(pins, ({ file }) => file)) {
+      const renewals = group.flatMap(({ pin, check }) =>
+        "current" in check
+          ? { from: pin, to: pinFrom(pin.query, { ...check, ...check.current }, this.orgId) }
+          : []
+      );
+      const renew = (file: PinFile) => {
+        requireOrganization(file, this.orgId);
+        file.renew(renewals);
+      };
+      try {
+        await (piped ? renew(piped) : editPinFile(new UserFile(name!, "write", io), renew));
+        for (const pin of group) this.saved.add(pin);
+      } catch (error) {
+        if (!(error instanceof DecisionscopeError) || io.interrupted?.aborted) throw error;
+        this.errors.push(error);
+      }
+    }
+  }
+}
