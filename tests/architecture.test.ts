@@ -8,6 +8,7 @@ const LAYERS = [
   ["executable"],
   ["cli"],
   ["mcp"],
+  ["hook"],
   ["log"],
   ["pins", "feed"],
   ["testing"],
@@ -68,7 +69,7 @@ Deno.test("lib/cli has ten loose files at most, and tests import nothing from sc
 
 Deno.test("in the library, only the environment and the connection pools know the runtime", () => {
   const knowing = lib.filter(([path, { code }]) =>
-    !/^lib\/(cli|executable)\//.test(path) && /\b(Deno|process)\??\.|"node:/.test(code)
+    !/^lib\/(cli|executable|hook)\//.test(path) && /\b(Deno|process)\??\.|"node:/.test(code)
   );
   assert.deepEqual(knowing.map(([path]) => path).sort(), [
     "lib/client/environment.ts",

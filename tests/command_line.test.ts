@@ -99,7 +99,7 @@ Deno.test("each command's help is enough on its own, and fits the terminal", asy
   for (const [name, command] of Object.entries(await allCommands())) {
     assert.match(overview, new RegExp(`^  ${name} `, "m"));
     const { stdout } = exits(
-      await runInProcess(["-h", name], { ...noToken, terminals: ["stdout"], columns: 60 }),
+      await runInProcess(["-h", name], { ...noToken, terminals: ["stdin", "stdout"], columns: 60 }),
       0,
     );
     const parts = [

@@ -78,5 +78,5 @@ Deno.test("the files that get permission are the ones that the command's schema 
       );
     }
   }
-  assert.deepEqual(tried, new Set(["pin", "verify", "list", "mirror"]));
+  assert.deepEqual(tried, new Set(["pin", "verify", "list", "mirror", "hook"]));
 });

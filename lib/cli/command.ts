@@ -9,7 +9,7 @@ import { TIMEOUT_SECONDS } from "../support/limits.ts";
 import { describeSchema, type FieldSchema } from "../support/validation.ts";
 import type { Io } from "./io.ts";
 
-export const EXIT = { ok: 0, failed: 1, usage: 2, doNotProceed: 3 } as const;
+export const EXIT = { ok: 0, failed: 1, usage: 2, doNotProceed: 3, block: 2 } as const;
 
 export interface Command<Args = unknown> {
   summary: string;
@@ -19,6 +19,8 @@ export interface Command<Args = unknown> {
   examples: string[];
   /** What exit code 3 means, for a command that has it. */
   stopsWhen?: string;
+  /** For a command that does not use the usual ones. */
+  exitCodes?: [code: string, meaning: string][];
   flags: z.ZodType<Args>;
   /** The key of `flags` that takes the positional arguments. */
   operand?: string;

@@ -12,6 +12,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   query_decision: () => import("./commands/query_decision.ts"),
   list_decision_changes: () => import("./commands/list_decision_changes.ts"),
   whoami: () => import("./commands/whoami.ts"),
+  hook: () => import("./commands/hook.ts"),
   mcp: () => import("./commands/mcp.ts"),
   doctor: () => import("./commands/doctor.ts"),
   completions: () => import("./commands/completions.ts"),

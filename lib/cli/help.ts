@@ -43,7 +43,8 @@ export function help(
       commandLines("Try it with no token", [`--demo ask ${commands.ask.examples[0]}`]),
     ];
   const stopsWhen = command ? command.stopsWhen : "a hold, or a pin that no longer stands";
-  const exitCodes: Row[] = stopsWhen ? [...EXIT_CODES, ["3", `Do not proceed: ${stopsWhen}.`]] : EXIT_CODES;
+  const exitCodes: Row[] = command?.exitCodes ??
+    (stopsWhen ? [...EXIT_CODES, ["3", `Do not proceed: ${stopsWhen}.`]] : EXIT_CODES);
   sections.push(list("Environment", ENVIRONMENT), list("Exit codes", exitCodes));
   return `${sections.filter(Boolean).join("\n\n")}\n`;
 }

@@ -26,10 +26,11 @@ export async function main(argv: string[], io: Io, baseOptions: ClientOptions = 
     if (isBare && io.stdin.isTerminal) return await printHelp(io.stderr).then(() => EXIT.usage);
     const parsed = await parseCommandLine(isBare ? ["mcp"] : argv);
     if (parsed.action === "run") return await runCommand(parsed, { io, isBare, baseOptions });
-    await (parsed.action === "help"
-      ? printHelp(io.stdout, parsed.name)
-      : io.stdout.write(`${PRODUCT.version}\n`));
-    return parsed.action === "help" && parsed.isMistake ? EXIT.usage : EXIT.ok;
+    if (parsed.action === "version") return await io.stdout.write(`${PRODUCT.version}\n`).then(() => EXIT.ok);
+    // A host that runs a hook with --help must not take that for a go-ahead.
+    const isFromHost = parsed.name === "hook" && !io.stdin.isTerminal;
+    await printHelp(isFromHost ? io.stderr : io.stdout, parsed.name);
+    return isFromHost || parsed.isMistake ? EXIT.usage : EXIT.ok;
   } catch (error) {
     const failure = asFailure(error);
     // If a stream is what failed, only the exit code can say so.

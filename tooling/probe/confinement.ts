@@ -94,6 +94,7 @@ export async function checkFiles({ allowed, folder }: Probe): Promise<void> {
   const expectations: [string[], string[]][] = [
     [["verify", file], []],
     [["verify", "*.lock"], []],
+    [["hook", file], []],
     [["pin", "--refresh", "a*.lock"], ["readFile", "writeFile", "writeTemporary"]],
     [["list", "--log", file], ["readFile"]],
     [["mirror", file], ["readFile", "writeFile"]],

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { type Access, namedFiles } from "./named_files.ts";
 import { followLinks, lockPathFor, pathFrom, temporaryPathFor, tryOrUndefined } from "./paths.ts";
 import { type PinSet, readPinSet } from "./pin_set.ts";
+import { readProjectPins } from "./work_tree.ts";
 
 /** Where a named file is. After permissions are narrowed, the program can no longer find this out. */
 export interface FileLocation {
@@ -16,6 +17,8 @@ export interface FileGrants {
   locations: Map<string, FileLocation>;
   /** For a command that was given pin files or patterns. */
   pinSet?: PinSet;
+  /** When the search for the files began, which is the start of the run. */
+  startedAt: number;
   paths: Record<Access, string[]>;
   /** What the process was started with, before narrowing. */
   startedWith: Record<Access, "any folder" | "this folder" | "none">;
@@ -24,7 +27,12 @@ export interface FileGrants {
 /** Relative names start at `folder`. */
 export function fileGrants(args: string[], folder = "."): FileGrants {
   const { command, names, access, isPinSet } = namedFiles(args);
-  const pinSet = isPinSet && names.length > 0 ? readPinSet(names, { base: folder, access }) : undefined;
+  const startedAt = Date.now();
+  const pinSet = command === "hook"
+    ? readProjectPins(names, folder)
+    : isPinSet && names.length > 0
+    ? readPinSet(names, { base: folder, access, takesPipes: access === "read" })
+    : undefined;
   // Pin files that have been read need a permission only if they may be written.
   const toOpen = pinSet ? (access === "write" ? pinSet.files.map(({ name }) => name) : []) : names;
   const locations = new Map(toOpen.map((name) => {
@@ -35,6 +43,7 @@ export function fileGrants(args: string[], folder = "."): FileGrants {
   return {
     locations,
     pinSet,
+    startedAt,
     paths: { read, write: access === "write" ? read : [] },
     startedWith: { read: grantedScope("read"), write: grantedScope("write") },
   };

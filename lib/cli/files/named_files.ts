@@ -32,6 +32,8 @@ export function namedFiles(args: string[]): NamedFiles {
   switch (command) {
     case "verify":
       return naming(operands, "read", true);
+    case "hook":
+      return naming(operands.length > 0 ? operands : ["decisions.lock"], "read", true);
     case "pin":
       return values.refresh
         ? naming([values.file, ...operands], "write", true)

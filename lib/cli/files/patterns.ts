@@ -14,24 +14,26 @@ export interface Expansion {
   names: string[];
   /** Each has the folder in which files may have been missed. */
   failures: { folder: string; error: DecisionscopeError }[];
+  isUnmatched: boolean;
 }
 
 /** Relative names start at `base`. An argument that is a file's name, or has no `*`, stands for itself. */
 export function expand(argument: string, base: string): Expansion {
   const isName = !argument.includes("*") || tryOrUndefined(() => Deno.lstatSync(pathFrom(base, argument)));
-  if (isName) return { names: [argument], failures: [] };
+  if (isName) return { names: [argument], failures: [], isUnmatched: false };
 
   const { start, segments } = parse(argument);
   const search = new Search(base, segments);
   const names = search.kindOf(start) === "folder" ? search.below(start, 0).map((rest) => start + rest) : [];
-  if (names.length === 0 && search.failures.length === 0) {
+  const isUnmatched = names.length === 0 && search.failures.length === 0;
+  if (isUnmatched) {
     const hint = "Check the pattern, and the folder that you are in. Only * and ** are wildcards";
     search.failures.push({
       folder: start,
       error: invalidArgument(`No file matches ${quote(argument)}`, hint),
     });
   }
-  return { names: [...new Set(names)].sort(), failures: search.failures };
+  return { names: [...new Set(names)].sort(), failures: search.failures, isUnmatched };
 }
 
 /** Whether a pattern would match the name, if such a file existed. */

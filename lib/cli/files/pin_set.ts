@@ -7,16 +7,20 @@ import { pastLimit } from "../../support/line_errors.ts";
 import { count, oneLine, withoutTokens } from "../../support/text.ts";
 import { explainFileError } from "./file_errors.ts";
 import type { Access } from "./named_files.ts";
-import { pathFrom, realPathOf } from "./paths.ts";
+import { pathFrom, realPathOf, tryOrUndefined } from "./paths.ts";
 import { expand } from "./patterns.ts";
 
 /** Plain data, because it is posted to the executable's worker. */
 export interface PinSet {
   /** The absolute folder that relative names start at. */
   base: string;
+  /** As on the command line. */
+  names: string[];
   /** Each real file once. */
   files: FoundFile[];
   failures: SearchFailure[];
+  /** Whether a name or a pattern led to nothing at all. */
+  hasUnmatched: boolean;
 }
 
 export interface FoundFile {
@@ -36,9 +40,13 @@ export function failureOf(error: unknown, folder?: string): SearchFailure {
   return { code, message, hint, folder };
 }
 
-export function readPinSet(names: string[], { base, access }: { base: string; access: Access }): PinSet {
+export function readPinSet(
+  names: string[],
+  { base, access, takesPipes }: { base: string; access: Access; takesPipes: boolean },
+): PinSet {
   const files = new Map<string, FoundFile>();
   const failures: SearchFailure[] = [];
+  let hasUnmatched = false;
   let bytesLeft = MAX_MESSAGE_BYTES;
 
   function add(name: string, mayBePipe: boolean): void {
@@ -58,6 +66,7 @@ export function readPinSet(names: string[], { base, access }: { base: string; ac
       }
       files.get(realPath)!.paths.push(resolve(path), join(realPathOf(dirname(path)), basename(path)));
     } catch (error) {
+      hasUnmatched ||= error instanceof Deno.errors.NotFound && !tryOrUndefined(() => Deno.lstatSync(path));
       failures.push(
         failureOf(explainFileError(error, "read", { path, label, access }), dirname(resolve(path))),
       );
@@ -72,11 +81,12 @@ export function readPinSet(names: string[], { base, access }: { base: string; ac
       for (const { error, folder } of expansion.failures) {
         failures.push(failureOf(error, resolve(base, folder)));
       }
-      for (const name of expansion.names) add(name, name === argument && access === "read");
+      hasUnmatched ||= expansion.isUnmatched;
+      for (const name of expansion.names) add(name, takesPipes && name === argument);
     }
-    return { base: resolve(base), files: [...files.values()], failures };
+    return { base: resolve(base), names, files: [...files.values()], failures, hasUnmatched };
   } catch (error) {
-    return { base: resolve(base), files: [], failures: [failureOf(error)] };
+    return { base: resolve(base), names, files: [], failures: [failureOf(error)], hasUnmatched: false };
   }
 }
 

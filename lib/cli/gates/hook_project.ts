@@ -1,0 +1,30 @@
+/** Gives the hook the pin files that were read for it. */
+import { dirname, isAbsolute, normalize, relative } from "node:path";
+import type { Project } from "../../hook/project.ts";
+import { PinBudget } from "../../pins/pin_file.ts";
+import { DecisionscopeError } from "../../support/errors.ts";
+import { matches } from "../files/patterns.ts";
+import type { PinSet } from "../files/pin_set.ts";
+import { parsePinFile } from "./pin_store.ts";
+
+export function projectOf({ base, names, files, failures }: PinSet): Project {
+  const budget = new PinBudget();
+  const isNamed = (path: string) =>
+    names.some((name) => matches(normalize(name), isAbsolute(name) ? path : relative(base, path)));
+  return {
+    root: base,
+    isPinFile: (path) =>
+      isNamed(path) ||
+      files.some(({ paths, realPath }) => [realPath, ...paths].some((own) => relative(own, path) === "")),
+    sources: [
+      ...failures.map(({ folder, code, message, hint }) => ({
+        folders: folder === undefined ? undefined : [folder],
+        read: () => Promise.reject(new DecisionscopeError(code, message, { hint })),
+      })),
+      ...files.map((file) => ({
+        folders: file.paths.map((path) => dirname(path)),
+        read: () => parsePinFile(file, budget),
+      })),
+    ],
+  };
+}

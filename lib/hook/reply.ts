@@ -1,0 +1,66 @@
+/** Decides what a coding agent's event gets. */
+import { resolve } from "node:path";
+import type { AgentEvent } from "./event.ts";
+import { START_EVENT } from "./hosts.ts";
+import { blockedByPins, briefing, pinFileEdit, RENEWAL_BLOCKED, uncheckedNotice } from "./messages.ts";
+import { governs, type Project } from "./project.ts";
+import { hasStopped, type RecordAccess, survey } from "./survey.ts";
+
+/** With neither, the host goes on as it would have. An explicit "allow" would skip its own permission prompt. */
+export interface Reply {
+  /** The reason to block, for the model. */
+  block?: string;
+  /** JSON for the host. */
+  output?: object;
+}
+
+export interface HookSettings {
+  project: Project;
+  record: RecordAccess;
+  /** Without it, every command is guarded. */
+  guard?: RegExp;
+}
+
+export async function replyTo(event: AgentEvent, { project, record, guard }: HookSettings): Promise<Reply> {
+  const check = (sources = project.sources) => survey(sources, project.root, record);
+  switch (event.kind) {
+    case "start": {
+      const found = await check();
+      const hookSpecificOutput = { hookEventName: START_EVENT, additionalContext: briefing(found) };
+      return { output: { hookSpecificOutput, systemMessage: uncheckedNotice(found) } };
+    }
+    case "edit": {
+      const paths = event.paths.map((path) => resolve(event.cwd ?? ".", path));
+      const pinFile = paths.find(project.isPinFile);
+      if (pinFile) return { block: pinFileEdit(pinFile) };
+      const found = await check(
+        project.sources.filter((source) => paths.some((path) => governs(source, path))),
+      );
+      if (found.decisions.some(({ check }) => hasStopped(check))) {
+        return { block: blockedByPins("edit", found) };
+      }
+      // An edit ships nothing, so a failure need not stop the work.
+      return found.errors.length > 0 ? { output: { systemMessage: uncheckedNotice(found) } } : {};
+    }
+    case "command": {
+      if (acceptsAnswers(event.command)) return { block: RENEWAL_BLOCKED };
+      if (guard && !guard.test(event.command)) return {};
+      const found = await check();
+      const allStand = found.errors.length === 0 &&
+        found.decisions.every(({ check }) => check.state === "stands");
+      return allStand ? {} : { block: blockedByPins("command", found) };
+    }
+    case "other":
+      return {};
+  }
+}
+
+/** Three searches, because one expression with gaps would take cubic time on a long command. */
+function acceptsAnswers(command: string): boolean {
+  let rest = command;
+  return [/decisionscope/i, /\bpin\b/, /--(expect|accept-all)/].every((word) => {
+    const at = rest.search(word);
+    rest = rest.slice(at);
+    return at >= 0;
+  });
+}
