@@ -12,10 +12,16 @@ inputs:
     description: The record's address. The default is the hosted service.
     default: https://app.rithmo.ai/api/mcp
 
+outputs:
+  result:
+    description: stands, blocked (a pin has changed or is on hold), outage (only transient errors) or failed
+    value: ${{ steps.verify.outputs.result }}
+
 runs:
   using: composite
   steps:
-    - shell: bash
+    - id: verify
+      shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/start.sh"
       env:
         INPUT_FILES: ${{ inputs.files }}

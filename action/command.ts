@@ -1,10 +1,8 @@
 /** Turns the action's inputs into a run of `verify`. */
-import { existsSync, globSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { resolveAddress } from "../lib/client/address.ts";
 import { HOSTED_URL, TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
 import { invalidArgument } from "../lib/support/errors.ts";
-import { quote } from "../lib/support/text.ts";
 import { hostAndPort } from "../lib/support/url.ts";
 
 const ownFile = (name: string) => fileURLToPath(new URL(`../${name}`, import.meta.url));
@@ -29,7 +27,7 @@ export function verifyCommand(env: Record<string, string>): { args: string[]; en
       "--format=markdown",
       "--annotate",
       "--",
-      ...findFiles(env.INPUT_FILES ?? ""),
+      ...patternsOf(env),
     ],
     env: { [TOKEN_VARIABLE]: tokenOf(env), [URL_VARIABLE]: url.href },
   };
@@ -60,25 +58,8 @@ function tokenOf({ INPUT_TOKEN: token }: Record<string, string>): string {
   );
 }
 
-function findFiles(input: string): string[] {
-  const patterns = input.split("\n").map((line) => line.trim()).filter(Boolean);
-  if (patterns.length === 0) throw invalidArgument("The files input is empty", "Name a pin file");
-  const files = patterns.flatMap((pattern) => {
-    // A real name, such as app/[id]/decisions.lock, is not read as a pattern.
-    if (existsSync(pattern)) return [pattern];
-    // With {a,b}, a mistyped name would be skipped without an error.
-    if (pattern.includes("{")) {
-      throw invalidArgument(
-        `The pattern ${quote(pattern)} has braces`,
-        "Give each file or pattern a line of its own",
-      );
-    }
-    const matches = globSync(pattern).sort();
-    if (matches.length > 0) return matches;
-    throw invalidArgument(
-      `No file matches ${quote(pattern)}`,
-      "Check the repository out first, and give each file or pattern a line of its own",
-    );
-  });
-  return [...new Set(files)];
+function patternsOf({ INPUT_FILES: files = "" }: Record<string, string>): string[] {
+  const lines = files.split("\n").map((line) => line.trim()).filter(Boolean);
+  if (lines.length > 0) return lines;
+  throw invalidArgument("The files input is empty", "Name a pin file");
 }

@@ -1,16 +1,28 @@
-/** The GitHub Action: runs `verify`, writes its report to the job summary, and exits with its code. */
+/** The GitHub Action: runs `verify`, writes the job summary and the output `result`, and exits with its code. */
+import { OUTAGE_MARKER } from "../lib/cli/gates/outage.ts";
 import { DecisionscopeError } from "../lib/support/errors.ts";
 import { verifyCommand } from "./command.ts";
+import { fitSummary } from "./summary.ts";
 
-const USAGE_ERROR = 2;
+/** `verify`'s exit codes. Their own module loads third-party code. */
+const EXIT = { ok: 0, failed: 1, usage: 2, doNotProceed: 3 };
+
+function resultOf(code: number, report: string): "stands" | "blocked" | "outage" | "failed" {
+  if (code === EXIT.ok) return "stands";
+  if (code === EXIT.doNotProceed) return "blocked";
+  return code === EXIT.failed && report.endsWith(`\n${OUTAGE_MARKER}\n`) ? "outage" : "failed";
+}
 
 async function runAction(env: Record<string, string>): Promise<number> {
-  const summarize = (markdown: string) =>
-    Deno.writeTextFile(env.GITHUB_STEP_SUMMARY, markdown, { append: true });
+  const append = (path: string, text: string) => Deno.writeTextFile(path, text, { append: true });
 
+  /** start.sh has already set the result to `failed`. */
   async function reportUnchecked(message: string): Promise<void> {
     console.error(`::error::${message.replace(/[%\r\n]/g, encodeURIComponent)}`);
-    await summarize("## ❌ Do not proceed: no pin was checked\n\nThe step's log says why.\n");
+    await append(
+      env.GITHUB_STEP_SUMMARY,
+      "## ❌ Do not proceed: no pin was checked\n\nThe step's log says why.\n",
+    );
   }
 
   let command;
@@ -19,12 +31,17 @@ async function runAction(env: Record<string, string>): Promise<number> {
   } catch (error) {
     if (!(error instanceof DecisionscopeError)) throw error;
     await reportUnchecked(`${error.message}. ${error.hint}`);
-    return USAGE_ERROR;
+    return EXIT.usage;
   }
   const { code, stdout } = await new Deno.Command(Deno.execPath(), { ...command, stderr: "inherit" })
     .output();
-  if (stdout.length > 0) await summarize(new TextDecoder().decode(stdout));
-  else await reportUnchecked("No pin was checked. The step's log says why");
+  const report = new TextDecoder().decode(stdout);
+  if (!report) {
+    await reportUnchecked("No pin was checked. The step's log says why");
+    return code || EXIT.failed;
+  }
+  await append(env.GITHUB_STEP_SUMMARY, fitSummary(report));
+  await append(env.GITHUB_OUTPUT, `result=${resultOf(code, report)}\n`);
   return code;
 }
 
