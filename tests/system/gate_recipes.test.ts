@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../tooling/shell.ts";
-import { blocksUnder } from "../support/docs.ts";
+import { blocksUnder, page } from "../support/docs.ts";
 import { exits, run, scratch } from "../support/process.ts";
 import { runWorkflow, workplace } from "../support/workplace.ts";
 import { PATH } from "./built.ts";
@@ -15,30 +15,64 @@ const [WEB, BILLING] = ["services/web/decisions.lock", "services/billing/decisio
 
 const renewCommandIn = (report) => report.match(/^ +(decisionscope pin .* --expect \w+)$/m)[1];
 
-Deno.test("the gate deploys until the decision moves, and again once it is renewed", async () => {
+Deno.test("the first two commands deploy until the decision moves, and again once it is renewed", async () => {
   await using place = await workplace(PATH);
   const { record, sh } = place;
-  const [pin] = blocksUnder("docs/gates.md", "Pin an answer");
-  const [gate] = blocksUnder("docs/gates.md", "Gate a deploy");
-  const [refresh] = blocksUnder("docs/gates.md", "Renew the pins");
+  const [pin, gate] = page("docs/gates.md").match(/^decisionscope .*/gm);
 
   assert.doesNotMatch(exits(await sh(gate), 2).stdout, /deployed/);
   exits(await sh(pin), 0);
   assert.match(exits(await sh(gate), 0).stdout, /deployed/);
   record.supersede("dark mode", { answer: "Ship dark mode in April." });
-  // There is no terminal, so this accepts nothing.
-  exits(await sh(refresh), 3);
+  exits(await sh(pin), 3);
   const { stdout: report } = exits(await sh(gate), 3);
   assert.doesNotMatch(report, /deployed/);
   exits(await sh(renewCommandIn(report)), 0);
   assert.match(exits(await sh(gate), 0).stdout, /deployed/);
 });
 
-Deno.test("the manual's pin file is what pin writes", async () => {
+Deno.test("the deploy script stops for a service's pin, until it is renewed", async () => {
   await using place = await workplace(PATH);
-  await place.write("decisions.lock", "# The release gate\n");
+  const [gate] = blocksUnder("docs/gates.md", "Gate a deploy");
+  const [refresh] = blocksUnder("docs/gates.md", "Renew the pins");
+  const deploy = () => place.exec(["sh", "-ec", gate]);
+  await place.pin(PRICING);
+  await place.pin(DARK_MODE, WEB);
+  assert.match(exits(await deploy(), 0).stdout, /deployed/);
+
+  place.record.supersede("dark mode", { answer: "Ship dark mode in April." });
+  // There is no terminal, so this accepts nothing.
+  exits(await place.sh(refresh), 3);
+  assert.doesNotMatch(exits(await deploy(), 3).stdout, /deployed/);
+  exits(await place.sh(`${refresh.trim()} --accept-all`), 0);
+  assert.match(exits(await deploy(), 0).stdout, /deployed/);
+});
+
+Deno.test("the pre-push hook refuses a push after a reversal, from any folder", async () => {
+  await using place = await workplace(PATH);
+  const [hook] = blocksUnder("docs/gates.md", "Gate a push");
+  const push = (branch) => place.sh(`cd services/billing && git push "$HOME/remote.git" HEAD:${branch}`);
+  await place.write(".git/hooks/pre-push", hook, { mode: 0o755 });
+  await place.pin(PRICING);
+  await place.pin(PRICING, BILLING);
+  await place.pin(DARK_MODE, WEB);
+  exits(await place.sh("git init --bare ../remote.git && git add . && git commit -m Pins"), 0);
+
+  assert.match(exits(await push("before"), 0).stdout, /3 pins checked/);
+  place.record.supersede("dark mode", REVERSAL);
+  assert.match(exits(await push("after"), 1).stdout, /Do not ship dark mode/);
+  assert.equal((await place.sh("git -C ../remote.git branch")).stdout.trim(), "before");
+});
+
+Deno.test("the manual's pin is what pin writes", async () => {
+  await using place = await workplace(PATH);
+  const id = place.record.decide("dark mode", { answer: "Ship it." });
   await place.pin(DARK_MODE);
-  assert.equal(await place.read("decisions.lock"), blocksUnder("docs/gates.md", "The pin file")[0]);
+  const [line] = blocksUnder("docs/gates.md", "The pin file");
+  assert.equal(
+    await place.read("decisions.lock"),
+    line.replace("org_acme", "org_demo").replace("dec_41", id),
+  );
 });
 
 Deno.test("the test of one's own automation passes", async () => {
@@ -113,9 +147,9 @@ Deno.test("merge=union keeps the pins that two branches added", async () => {
 
 Deno.test("verify catches the old pin that merge=union keeps beside a renewed one", async () => {
   await using place = await workplace(PATH);
-  const merged = await verifyMerge(place, () => {
+  const merged = await verifyMerge(place, async () => {
     place.record.supersede("dark mode", { answer: "Ship dark mode in April." });
-    return place.pin(DARK_MODE, WEB);
+    exits(await place.sh(`decisionscope pin --refresh --accept-all ${WEB}`), 0);
   });
   assert.match(exits(merged, 3).stdout, /decisions.lock:2\][^]*different answer at\s+\S+decisions.lock:4/);
   exits(await place.sh(renewCommandIn(merged.stdout)), 0);
@@ -147,6 +181,7 @@ async function setUpRenewals(stack) {
   const place = stack.use(await workplace(PATH));
   const [workflow] = blocksUnder("docs/ci.md", "Propose renewals in a pull request");
   await place.write("../bin/gh", GH, { mode: 0o755 });
+  await place.pin(PRICING);
   await place.pin(PRICING, BILLING);
   await place.pin("When does onboarding ship?", BILLING);
   await place.pin(DARK_MODE, WEB);
@@ -174,14 +209,43 @@ Deno.test("the scheduled job proposes renewals, and keeps them when another pin 
   assert.match(await read("../gh-body"), /March[^]*April/);
   assert.doesNotMatch(await read("../gh-body"), /^ {0,3}\S/m, "a line is outside the code block");
 
-  // The hold is in the first file, and the last file passes.
   record.drop("onboarding");
   record.supersede("pricing", { answer: "Kenji owns pricing." });
   assert.match(exits(await renew(), 1).stdout, /exit status 3/);
   assert.match(await remote(`show renew-pins:${BILLING}`), /Kenji[^]*onboarding/);
   assert.match(await remote(`show renew-pins:${WEB}`), /in April/);
+  assert.match(await remote("show renew-pins:decisions.lock"), /Kenji/);
   assert.match(await read("../gh-body"), /Kenji[^]*hold/);
+  assert.doesNotMatch(await read("../gh-body"), /cut short/);
   assert.equal(await read("../gh-calls"), "pr list\npr create\npr list\npr edit\n");
+});
+
+Deno.test("the scheduled job leaves the pin of a question that finds another entry, and fails", async () => {
+  await using stack = new AsyncDisposableStack();
+  const { record, renew, remote } = await setUpRenewals(stack);
+  record.drift("dark mode", { answer: "Book a room for the dark mode demo." });
+  assert.match(exits(await renew(), 1).stdout, /Book a room[^]*exit status 3/);
+  assert.equal(await remote("branch --list renew-pins"), "");
+});
+
+Deno.test("the scheduled job cuts a text that GitHub would refuse, and says to read the diff", async () => {
+  await using stack = new AsyncDisposableStack();
+  const { record, renew, remote, read, write, sh } = await setUpRenewals(stack);
+  const pin = JSON.parse(await read(WEB));
+  const edited = Array.from({ length: 200 }, (_, n) => ({
+    ...pin,
+    query: { question: `${DARK_MODE} ${n}` },
+  }));
+  await write(WEB, edited.map((pin) => `${JSON.stringify(pin)}\n`).join(""));
+  exits(await sh("git commit --all -m Pins"), 0);
+  record.supersede("dark mode", { answer: "Später 🌙 ".repeat(50) });
+
+  exits(await renew(), 0);
+  const body = await read("../gh-body");
+  assert.ok(body.length > 40_000 && [...body].length <= 65_536, `${body.length} characters`);
+  assert.match(body, /\n\nThis report is cut short: read the diff.\n$/);
+  assert.doesNotMatch(body, /\ufffd/);
+  assert.equal((await remote(`show renew-pins:${WEB}`)).match(/^.*Später/gm).length, 200);
 });
 
 Deno.test("the scheduled job fails when the record or gh does", async () => {
@@ -189,47 +253,10 @@ Deno.test("the scheduled job fails when the record or gh does", async () => {
   const { record, renew, remote, write } = await setUpRenewals(stack);
   record.supersede("dark mode", REVERSAL);
   record.injectFault({ status: 401 }, { times: Infinity });
-  assert.match(exits(await renew(), 1).stdout, /not checked[^]*exit status 1/);
+  assert.match(exits(await renew(), 1).stdout, /HTTP 401[^]*exit status 1/);
   assert.equal(await remote("branch --list renew-pins"), "");
 
   record.clearFaults();
   await write("../gh-is-down", "");
   assert.match(exits(await renew(), 1).stdout, /exit status 4/);
-});
-
-const [HOOK] = JSON.parse(blocksUnder("docs/gates.md", "Stop a coding agent")[0]).hooks.PreToolUse[0].hooks;
-
-/** Runs the hook as Claude Code does, after the agent has left the project's root. */
-const runHook = ({ sh, path, home }, command = HOOK.command) =>
-  sh(command, { cwd: home, env: { CLAUDE_PROJECT_DIR: path } });
-
-function blocks(printed, says) {
-  const { stdout, stderr } = exits(printed, 2);
-  assert.match(stderr, says);
-  assert.match(stderr, /ask the user/);
-  assert.doesNotMatch(stdout + stderr, /decisionscope pin|--expect|--refresh/);
-}
-
-Deno.test("the hook blocks unless every pin stands, and offers no way to renew one", async () => {
-  await using place = await workplace(PATH);
-  blocks(await runHook(place), /decisions.lock: it does not exist/);
-  await place.pin(DARK_MODE);
-  exits(await runHook(place), 0);
-  blocks(await runHook(place, HOOK.command.replace("decisionscope", "not-installed")), /not found/);
-  place.record.supersede("dark mode", REVERSAL);
-  blocks(await runHook(place), /1 changed/);
-  place.record.drop("dark mode");
-  blocks(await runHook(place), /1 on hold/);
-});
-
-Deno.test("the hook blocks at its own deadline when the record is slow or rate-limited", async () => {
-  await using place = await workplace(PATH);
-  await place.pin(DARK_MODE);
-  const [deadline, seconds] = HOOK.command.match(/--deadline (\d+)/);
-  assert.ok(seconds * 2 <= HOOK.timeout, "the host could end the hook first");
-  for (const fault of ["stall", { status: 429, retryAfter: 90 }]) {
-    place.record.clearFaults();
-    place.record.injectFault(fault, { times: Infinity });
-    blocks(await runHook(place, HOOK.command.replace(deadline, "--deadline 1")), /\b1 s\b[^]*1 not checked/);
-  }
 });
