@@ -193,7 +193,7 @@ Deno.test("the start lists what no longer stands first, each decision once, with
   const context = contextOf(await dir.hook(START));
   assert.match(
     context,
-    /NO LONGER STANDING.*"services\/billing", "services\/z":\n- "billing".*Stop billing[^]*in "\.":\n- "if".*Conditions: "After review\."/,
+    /1 of 303 decisions[^]*NO LONGER STANDING.*"services\/billing", "services\/z":\n- "billing".*Stop billing[^]*in "\.":\n- "if".*Conditions: "After review\."/,
   );
   const [, leftOut] = context.match(/\n(\d+) more decisions did not fit.*\nEnd of the pinned decisions\.$/);
   assert.equal(context.match(/^- /gm).length + Number(leftOut), 303);

@@ -98,6 +98,9 @@ Deno.test("the limits are for all the files of a run together", async () => {
     for (const name of ["a", "b"]) folder.write(name, text);
     fails(await folder.run(["verify", "a", "b"], { record }), 2, says);
   }
+  // Few characters, but many bytes: saving the part that was read would lose the rest.
+  folder.write("a", `# ${"決".repeat(1 << 20)}\n`.repeat(11) + PIN);
+  fails(await folder.run(["pin", "new", "--file", "a"], { record }), 2, /32 MiB.*at a/);
   assert.equal(record.seen.length, 0);
   assert.equal((await checked(folder, "many/*")).length, 201);
 });

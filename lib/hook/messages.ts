@@ -28,14 +28,18 @@ export function pinFileEdit(path: string): string {
 
 export function briefing(found: Survey): string {
   const decisions = distinct(found);
+  const stopped = decisions.filter(({ check }) => hasStopped(check));
   const withState = (state: string) => decisions.filter(({ check }) => check.state === state);
   return fitted([
     `This project pins decisions from its organization's decision record. Each governs its folder, and everything below it. ${DATA_NOTE}`,
+    ...stopped.length > 0
+      ? [`No longer standing: ${stopped.length} of ${count(decisions.length, "decision")}.`]
+      : [],
     ...errorLines(found),
   ], [
     ...byFolder(
       "NO LONGER STANDING, so ask the user before any work",
-      decisions.filter(({ check }) => hasStopped(check)),
+      stopped,
     ),
     ...byFolder("NOT CHECKED, so possibly out of date", withState("error")),
     ...byFolder("Standing, so follow them and their conditions", withState("stands")),

@@ -3,7 +3,8 @@ import { wrongOrganization } from "../../pins/check.ts";
 import { PinBudget, PinFile } from "../../pins/pin_file.ts";
 import { sleep } from "../../support/abort.ts";
 import { DecisionscopeError } from "../../support/errors.ts";
-import { MAX_MESSAGE_BYTES } from "../../support/limits.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../../support/limits.ts";
+import { pastLimit } from "../../support/line_errors.ts";
 import { readerOf, readLines } from "../../support/lines.ts";
 import { temporaryPathFor } from "../files/paths.ts";
 import { type FoundFile, readAtMost } from "../files/pin_set.ts";
@@ -98,10 +99,11 @@ function replaceIfUnchanged(file: UserFile, read: Uint8Array): boolean {
   }
 }
 
-function contentOf({ path }: UserFile): Uint8Array {
+function contentOf({ path, label }: UserFile): Uint8Array {
   try {
-    // Twice the limit is enough for the parser to refuse it.
-    return readAtMost(path, 2 * MAX_MESSAGE_BYTES);
+    const bytes = readAtMost(path, MAX_MESSAGE_BYTES + 1);
+    if (bytes.length > MAX_MESSAGE_BYTES) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
+    return bytes;
   } catch (error) {
     if (error instanceof Deno.errors.NotFound) return new Uint8Array();
     throw error;
