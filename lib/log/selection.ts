@@ -26,9 +26,12 @@ export class Selection {
 
     if (this.filters.history) {
       if (match) this.#entries.set(keyOf(change), { time, match });
-    } else if (time >= (this.#entries.get(decision_id)?.time ?? time)) {
-      this.#entries.set(decision_id, { time, match });
+      return;
     }
+    const latest = this.#entries.get(decision_id);
+    if (!latest) this.#entries.set(decision_id, { time, match });
+    // In place, because an entry for each line would double the peak memory.
+    else if (time >= latest.time) [latest.time, latest.match] = [time, match];
   }
 
   newestFirst(): Change[] {

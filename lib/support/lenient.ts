@@ -5,12 +5,18 @@ import { isBlank } from "./text.ts";
 
 export const anyValue = z.unknown().optional();
 
+/** Like `anyValue.transform`, which allocates a closure on each parse. On a long list those took 100 MiB. */
+function converted<T>(transform: (value: unknown) => T) {
+  const schema = new z.core.$ZodTransform({ type: "transform", transform }) as z.core.$ZodTransform<T>;
+  return anyValue.pipe(schema);
+}
+
 /** Text with something visible in it. */
-export const lenientText = anyValue.transform((value) =>
+export const lenientText = converted((value) =>
   typeof value === "string" && !isBlank(value) ? value : undefined
 );
 
 export function lenientObject<Shape extends z.ZodRawShape>(shape: Shape) {
   const object = z.object(shape);
-  return anyValue.transform((value) => object.parse(isFields(value) ? value : {}));
+  return converted((value) => object.parse(isFields(value) ? value : {}));
 }

@@ -3,29 +3,26 @@ import type { Listing } from "../../log/query.ts";
 import type { Change } from "../../record/types.ts";
 import { describeDecision } from "./decision_text.ts";
 import { byDay, kindOf, listSummary, whenOf } from "./list_groups.ts";
-import { bold, bullets, document, heading, type Inline, literal, paragraph } from "./markdown.ts";
+import { codeSpan, document, heading, paragraph } from "./markdown.ts";
 
 const MARKS = { reversed: "❌ ", held: "⏸️ ", proceeding: "" };
 
 export function* markdownList(listing: Listing, isHistory: boolean): Generator<string> {
   yield document([paragraph(listSummary(listing, isHistory))]);
-  for (const [day, changesOfDay] of byDay(listing.changes)) {
-    yield `\n${document([heading(2, day), bullets(changesOfDay.map(item))])}`;
+  for (const [day, changes] of byDay(listing.changes)) {
+    // Statuses, owners and dates repeat, so each is written once a day.
+    const spans = new Map<string, string>();
+    const span = (text: string) => spans.get(text) ?? spans.set(text, codeSpan(text)).get(text)!;
+    yield `\n${document([heading(2, day)])}\n${changes.map((change) => item(change, span)).join("")}`;
   }
 }
 
-function item(change: Change): Inline[] {
+/** Everything outside a `span` is the program's own text, which needs no escaping. */
+function item(change: Change, span: (text: string) => string): string {
   const { answer = change.decision_id, conditions, owner, due, source, details: { status = "unknown" } } =
     describeDecision(change);
-  const labelled = (label: string, text: string | undefined) => text ? [` · ${label}: `, literal(text)] : [];
-  return [
-    `${MARKS[kindOf(status)]}${whenOf(change).time} `,
-    bold(literal(status.replaceAll("_", " "))),
-    " ",
-    literal(answer),
-    ...labelled("Conditions", conditions),
-    ...labelled("Owner", owner),
-    ...labelled("Due", due),
-    ...labelled("Source", source),
-  ];
+  const lead = `${MARKS[kindOf(status)]}${whenOf(change).time}`.trim();
+  const labelled = Object.entries({ Conditions: conditions, Owner: owner, Due: due, Source: source })
+    .map(([label, text]) => text ? ` · ${label}: ${span(text)}` : "");
+  return `- ${lead} **${span(status.replaceAll("_", " "))}** ${span(answer)}${labelled.join("")}\n`;
 }

@@ -11,6 +11,11 @@ export function literal(text: string): PhrasingContent {
   return { type: "inlineCode", value: oneLine(text) || "(blank)" };
 }
 
+/** A `literal` by itself, as Markdown. */
+export function codeSpan(text: string): string {
+  return toMarkdown(literal(text)).trimEnd();
+}
+
 export function bold(...parts: Inline[]): PhrasingContent {
   return { type: "strong", children: phrasing(parts) };
 }
