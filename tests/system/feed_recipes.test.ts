@@ -59,15 +59,12 @@ function bareShell({ path, server }) {
   ];
 }
 
-/** A webhook that takes `room` more posts, and then answers `refusal`. */
+/** A webhook that answers with `status`. */
 function webhook(stack) {
-  const chat = { posts: [], room: Infinity, refusal: 429, hold: () => {} };
+  const chat = { posts: [], status: 200 };
   const { url } = stack.use(listen(async (request) => {
-    const post = await request.json();
-    if (chat.room-- <= 0) return new Response(null, { status: chat.refusal });
-    chat.posts.push(post);
-    await chat.hold();
-    return new Response("ok");
+    chat.posts.push((await request.json()).text);
+    return new Response(null, { status: chat.status });
   }));
   return Object.assign(chat, { env: { WEBHOOK_URL: url } });
 }
@@ -77,22 +74,29 @@ function reverse(record, topic, fields = {}) {
   record.drop(topic);
 }
 
-Deno.test("the one-line examples list, pipe, mirror and read the changes", async () => {
+Deno.test("the one-line examples answer a lead's questions, pipe, mirror and show a history", async () => {
   using stack = new DisposableStack();
-  const { record, clock, sh, feed } = setUp(stack);
-  for (const [daysAgo, answer] of [[30, "Last month"], [3, "This week"], [0, "Today"]]) {
-    clock.daysAgo = daysAgo;
-    record.decide(answer, { answer });
-  }
+  const { record, clock, sh } = setUp(stack);
+  const source = { state: "resolved", system: "github", ref: "acme/mono#7", url: "https://github.example/7" };
+  clock.daysAgo = 30;
+  record.decide("late", { answer: "Late.", owner: "Priya", dueAt: "2026-01-05T00:00:00Z" });
+  reverse(record, "Elsewhere.");
+  clock.daysAgo = 3;
+  reverse(record, "Mono.", { owner: "Tomás", source });
+  clock.daysAgo = 0;
+  record.decide("dark mode", { answer: "Ship dark mode.", owner: "Kenji" });
   const printed = async (script) => exits(await sh(script), 0).stdout;
 
-  const week = await printed(blocks("What changed this week?")[0]);
-  assert.match(week, /Today[^]*This week/);
-  assert.doesNotMatch(week, /Last month/);
-  assert.equal(await printed(blocks("Pipes")[0]), "open: Today\n");
+  const answers = [];
+  for (const question of blocks("What changed this week?")[0].trim().split("\n")) {
+    answers.push((await printed(question)).match(/(Late|Elsewhere|Mono|dark mode)\./g));
+  }
+  assert.deepEqual(answers, [["dark mode.", "Mono."], ["Mono."], ["Late."], ["Mono."]]);
+  assert.equal(await printed(blocks("Pipes")[0]), "open: Ship dark mode.\n");
 
   await printed(blocks("Keep a mirror")[0]);
-  assert.deepEqual(jsonLines(await printed(blocks("The log")[1])), await feed());
+  record.drop("dark mode");
+  assert.match(await printed(blocks("Keep a mirror")[0]), /^Ship dark mode\.\n.*open[^]*DROPPED/);
 });
 
 Deno.test("after an expired cursor, the old log is kept and a new one starts", async () => {
@@ -102,8 +106,8 @@ Deno.test("after an expired cursor, the old log is kept and a new one starts", a
   const expired = `{"cursor":"expired","org_id":"org_demo"}\n`;
   await Deno.writeTextFile(join(path, "changes.ndjson"), expired);
 
-  fails(await sh(blocks("Keep a mirror")[0]), 1, /expired[^]*decisionscope mirror NEW_FILE/);
-  exits(await sh(blocks("An expired cursor")[0]), 0);
+  fails(await sh("decisionscope mirror changes.ndjson"), 1, /expired[^]*decisionscope mirror NEW_FILE/);
+  exits(await sh(blocks("Start a new log")[0]), 0);
   assert.deepEqual(changesIn(read("changes.ndjson")), await feed());
   assert.equal((await sh("cat changes.*.ndjson")).stdout, expired);
 });
@@ -149,19 +153,21 @@ Deno.test("the service's command mirrors, and SIGTERM ends it with the status th
 
 Deno.test("the digest has the week's decisions, and a failure sends nothing", async () => {
   using stack = new DisposableStack();
-  const { record, clock, path, sh, read } = setUp(stack, { DIGEST_TO: "team@example.test" });
-  await Deno.writeTextFile(join(path, "mail"), `#!/bin/sh\n{ echo "$3"; cat; } > sent`, { mode: 0o755 });
+  const { record, clock, path, sh, read } = setUp(stack, { DIGEST_TO: "team@example.test", LC_ALL: "C" });
+  await Deno.writeTextFile(join(path, "mail"), `#!/bin/sh\n{ echo "$3 $(locale charmap)"; cat; } > sent`, {
+    mode: 0o755,
+  });
   const [digest] = blocks("Send a weekly digest");
 
   clock.daysAgo = 30;
   record.decide("old", { answer: "Last month" });
   exits(await sh(digest), 0);
-  assert.match(read("sent"), /^team@example.test\n0 decisions/);
+  assert.match(read("sent"), /^team@example.test UTF-8\n0 decisions/);
 
   clock.daysAgo = 2;
-  reverse(record, "Build a tablet layout", { owner: "Amara" });
+  reverse(record, "Build a tablet layout", { owner: "Tomás" });
   exits(await sh(digest), 0);
-  assert.match(read("sent"), /1 decision, 1 reversal[^]*dropped.*Build a tablet layout.*Amara/);
+  assert.match(read("sent"), /1 decision, 1 reversal[^]*dropped.*Build a tablet layout.*Tomás/);
 
   await Deno.remove(join(path, "sent"));
   record.injectFault({ status: 401 });
@@ -197,71 +203,43 @@ Deno.test("SQLite gets a row per decision on every run, and a failure keeps the 
   assert.deepEqual(await rows(), loaded);
 });
 
-Deno.test("the notifier skips the history, and posts 15 reversals once each at 10 a run", async () => {
+Deno.test("a team is told about its own pins and about errors, with no mention and no renewal command", async () => {
   using stack = new DisposableStack();
   const chat = webhook(stack);
   const { record, path, sh } = setUp(stack, chat.env);
-  const [notify] = blocks("Tell a chat about reversals");
+  const [notify] = blocks("Tell a team about its pins");
+  async function posted() {
+    exits(await sh(notify), 0);
+    return chat.posts.splice(0).join("");
+  }
 
-  reverse(record, "history");
-  // A first run that fails leaves files behind, and the next one is still the first.
-  record.injectFault({ status: 401 });
-  fails(await sh(notify), 1, /401/);
-  exits(await sh(notify), 0);
-  assert.deepEqual(chat.posts, []);
+  assert.match(await posted(), /^The pins were not checked.*services/);
+  for (const topic of ["billing", "search", "logo"]) {
+    record.decide(topic, { answer: "Go." });
+    exits(
+      await sh(
+        `mkdir -p services/${topic} && decisionscope pin ${topic} --file services/${topic}/decisions.lock`,
+      ),
+      0,
+    );
+  }
+  reverse(record, "another team's plan");
+  assert.equal(await posted(), "");
 
-  const posts = Array.from({ length: 15 }, (_, n) => {
-    const url = `https://jira.example/P-${n}`;
-    const source = { state: "resolved", system: "jira", ref: `P-${n}`, url };
-    reverse(record, `plan${n}`, { owner: "Tomás", source });
-    return { text: `Decision dropped: plan${n}\nOwner: Tomás\n${url}`, mrkdwn: false };
+  record.supersede("billing", {
+    answer: "出荷🚀 <!channel> & $(touch ran)\n@here",
+    conditions: "Ask <@U1>.",
   });
-  chat.room = 10;
-  fails(await sh(notify), 1, /The webhook answered 429/);
-  assert.deepEqual(chat.posts, posts.slice(0, 10));
-  chat.room = 10;
-  assert.deepEqual(await sh(notify), { code: 0, stdout: "", stderr: "" });
-  assert.deepEqual(chat.posts, posts);
-
-  await Deno.remove(join(path, "reversals.ndjson"));
-  exits(await sh(notify), 0);
-  assert.deepEqual(chat.posts, posts);
-});
-
-Deno.test("the notifier keeps record text as text, and does not take a redirect for a post", async () => {
-  using stack = new DisposableStack();
-  const chat = webhook(stack);
-  const { record, path, sh } = setUp(stack, chat.env);
-  const [notify] = blocks("Tell a chat about reversals");
-
-  exits(await sh(notify), 0);
-  const answer = "<!channel> & $(touch ran) `touch ran` %s \\n\t\n@here";
-  reverse(record, "prank", { answer, owner: "<@U1>" });
-  // jq 1.6 garbles such a line if it reads it as raw text.
-  const long = "出荷🚀".repeat(3000);
-  reverse(record, "orphan", { answer: long });
-  Object.assign(chat, { room: 0, refusal: 302 });
-  fails(await sh(notify), 1, /The webhook answered 302/);
-  chat.room = Infinity;
-  exits(await sh(notify), 0);
-  assert.deepEqual(chat.posts.map(({ text }) => text), [
-    "Decision dropped: &lt;!channel&gt; &amp; $(touch ran) `touch ran` %s \\n\t\n@here\nOwner: &lt;@U1&gt;\nNo link",
-    `Decision dropped: ${long}\nOwner: none\nNo link`,
-  ]);
+  record.drop("search");
+  const post = await posted();
+  assert.match(
+    post,
+    /^changed: billing \(services\/billing\/decisions.lock:1\)\n.*出荷🚀 &lt;!channel&gt; &amp; .*Ask.*\n\nhold: search.*\n.*abandoned/,
+  );
+  assert.doesNotMatch(post, /logo|plan|--expect|<|@\w/);
   assert.ok(!existsSync(join(path, "ran")));
-});
 
-Deno.test("a notifier that starts while another is posting posts nothing", async () => {
-  using stack = new DisposableStack();
-  const chat = webhook(stack);
-  const { record, sh } = setUp(stack, chat.env);
-  const [notify] = blocks("Tell a chat about reversals");
-
-  exits(await sh(notify), 0);
-  reverse(record, "plan");
-  let rival;
-  chat.hold = async () => chat.posts.length === 1 && (rival = await sh(notify));
-  exits(await sh(notify), 0);
-  exits(rival, 1);
-  assert.equal(chat.posts.length, 1);
+  record.injectFault({ status: 401 }, { times: Infinity });
+  assert.match(await posted(), /^error: billing.*\n.*401/);
+  for (chat.status of [302, 429]) fails(await sh(notify), 1, /The post failed/);
 });

@@ -48,7 +48,7 @@ function flagWords(fields: Record<string, FieldSchema>): FlagWord[] {
     name,
     summary: field.description?.replace(/\.( .*)?$/, "") ?? "",
     takesValue: field.type !== "boolean",
-    isList: field.type === "array",
+    isList: field.items?.enum !== undefined,
     isFile: isPath(field),
     choices: (field.items ?? field).enum ?? [],
   }));
