@@ -3,9 +3,12 @@ import { DecisionscopeError, invalidArgument, isPermissionError } from "../../su
 import { oneLine } from "../../support/text.ts";
 import type { Access } from "./named_files.ts";
 
+/** Windows also denies replacing a file that is open. */
+const DENIED_HINT = "Make it writable for this user" +
+  (Deno.build.os === "windows" ? ", and close any program that has it open" : "");
 /** Matched against an error's code and text, since Deno has no code for some of these. */
 const HINTS: [RegExp, string][] = [
-  [/ENOSPC|quota exceeded/i, "The disk, or your quota on it, is full. Free some space"],
+  [/ENOSPC|not enough space|quota exceeded/i, "The disk, or your quota on it, is full. Free some space"],
   [/read-only file system/i, "Mount its file system as writable, or use a file elsewhere"],
   [/no locks|not (supported|implemented)/i, "Its file system may have no locks. Use a file on a local disk"],
   [/another process/i, "Close the program that has it open"],
@@ -51,7 +54,7 @@ export function explainFileError(
     return invalidArgument(`${failed}: ${cause}`, remedy ?? "Check the path, and the file's permissions");
   }
   const [reason, hint] = error instanceof Deno.errors.PermissionDenied
-    ? ["it or its folder is read-only (permission denied)", "Make it writable for this user"]
+    ? ["it or its folder is read-only (permission denied)", DENIED_HINT]
     : [cause, `Nothing was lost. ${remedy ?? "Check the path and its file system"}, then run it again`];
   return new DecisionscopeError("io_error", `${failed}: ${reason}`, { hint });
 }

@@ -1,5 +1,5 @@
 /** Decides how the process ends. It runs first, on the main thread, so it loads no third-party code. */
-import { parseArgs } from "node:util";
+import { namedFiles } from "../files/named_files.ts";
 
 const EXIT_CODES: unknown[] = [0, 1, 2, 3, 130, 143];
 /** A coding agent runs its tool after any other exit code from `hook`, and after this one with nothing on stderr. */
@@ -7,7 +7,7 @@ const BLOCK = 2;
 
 /** Returns the function that ends the process. Anything but an exit code is a crash, as is any other way to end. */
 export function supervise(args: string[]): (code: unknown) => never {
-  const command = commandName(args);
+  const { command, values } = namedFiles(args);
   const isWindows = Deno.build.os === "windows";
 
   function end(code: number, error?: string): never {
@@ -34,7 +34,7 @@ export function supervise(args: string[]): (code: unknown) => never {
     }
   }
   // Deno resets the signal that `nohup` ignores.
-  const keepsPolling = command === "watch" || (command === "mirror" && args.includes("--follow"));
+  const keepsPolling = command === "watch" || (command === "mirror" && values.follow);
   if (keepsPolling && !isWindows && !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal()) {
     Deno.addSignalListener("SIGHUP", () => {});
   }
@@ -44,10 +44,4 @@ export function supervise(args: string[]): (code: unknown) => never {
     const isUnexplained = command === "hook" && code !== 0 && code !== BLOCK;
     end(Number(code), isUnexplained ? `decisionscope stopped with exit code ${code}` : undefined);
   };
-}
-
-/** Only the global flags may come before the name. */
-function commandName(args: string[]): string | undefined {
-  const options = { timeout: { type: "string" }, retries: { type: "string" } } as const;
-  return parseArgs({ args, options, strict: false }).positionals[0];
 }
