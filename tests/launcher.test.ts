@@ -18,14 +18,14 @@ Deno.test("the launcher gives up its own permissions", async () => {
   using folder = scratch();
   await bundle(folder.path);
   const wrapper = join(folder.path, "wrapper.js");
-  const report =
-    `["net", "env", "read", "write"].map((name) => Deno.permissions.querySync({ name }).state).join()`;
+  const report = `["net", "env", "read", "write", "import"]
+    .map((name) => Deno.permissions.querySync({ name, ...name === "import" && { host: "esm.sh:443" } }).state).join()`;
   await Deno.writeTextFile(
     wrapper,
     `import "./launcher.js"; addEventListener("unload", () => console.log(${report}));`,
   );
   const { stdout } = await run(["--version"], { program: bundleCommand(folder.path).with(-1, wrapper) });
-  assert.match(stdout, /^prompt,prompt,prompt,prompt$/m);
+  assert.match(stdout, /^prompt,prompt,prompt,prompt,prompt$/m);
 });
 
 Deno.test("from source, it keeps the named files and gives up the folder", async () => {

@@ -42,8 +42,8 @@ export async function packForNpm(output: string, repository?: Repository): Promi
       await Deno.copyFile(join(ROOT, source), join(staging, name));
     }
     await Deno.writeTextFile(join(staging, "package.json"), JSON.stringify(manifest(repository), null, 2));
-    const [{ filename }] = JSON.parse(await run(["npm", "pack", "--json"], { cwd: staging }));
-    await Deno.copyFile(join(staging, filename), output);
+    await run(["npm", "pack"], { cwd: staging });
+    await Deno.copyFile(join(staging, `decisionscope-cli-${config.version}.tgz`), output);
   } finally {
     await Deno.remove(staging, { recursive: true });
   }

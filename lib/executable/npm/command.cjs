@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // The npm package's command, which starts the launcher on Deno. Old versions of Node must get as far as the
-// version check, so this is CommonJS, with no syntax that Node 10 lacks.
+// version check, so this is CommonJS, with no syntax that Node 12 lacks.
 // deno-lint-ignore-file no-process-global
 const MIN_NODE = 20;
 
