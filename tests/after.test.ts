@@ -194,7 +194,12 @@ Deno.test("for any feed, time and answer to a guess, the search gives what a ful
 Deno.test("nothing is guessed for cursors of another form, and an abort ends a guess", async () => {
   const rows = steadyFeed(100, DAY_MS / 10);
   const opaque = feedOf(rows);
-  assert.equal((await list(opaque.client, { after: "7d" })).length, 70);
+  const progress = [];
+  assert.equal(
+    (await list(opaque.client, { after: "7d", onProgress: (read) => progress.push(read) })).length,
+    70,
+  );
+  assert.deepEqual(progress.slice(0, 2), [200, 400]);
   assert.ok(opaque.seen.every(({ params }) => parseInt(params.arguments.since) <= rows.length));
 
   const stop = new AbortController();

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import type { Client } from "../client/client.ts";
-import { type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
+import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
 import { BEGINNING } from "../record/tools.ts";
-import type { Change, ChangeStatus } from "../record/types.ts";
+import type { Change, ChangePage, ChangeStatus } from "../record/types.ts";
 import { functionSchema, validateOptions } from "../support/validation.ts";
-import { openReader } from "./drain.ts";
 import { afterOption, filtersSchema, matcherFor } from "./filters.ts";
+import { pacedPages, PageReader } from "./page_reader.ts";
+import { startCursor } from "./seek.ts";
 
 /** Which decisions to list. Every filter applies to a decision's latest change, unless `history` is set. */
 export interface ListOptions extends PacingOptions {
@@ -56,21 +57,34 @@ export async function listFromRecord(
   client: Client,
   { signal, onRetry, onProgress, ...filters }: z.output<typeof optionsSchema>,
 ): Promise<{ changes: Change[]; hasHistory: boolean }> {
-  const reader = await openReader(client, { signal, onRetry, since: BEGINNING, after: filters.after });
+  const pacer = new Pacer(client, { signal, onRetry });
+  let read = 0;
+  function report(page: ChangePage): ChangePage {
+    read += page.changes.length;
+    onProgress?.(read);
+    return page;
+  }
+  const since = await startCursor((request) => pacedPages(pacer)(request).then(report), {
+    since: BEGINNING,
+    after: filters.after,
+  });
+
   const isMatch = matcherFor(filters);
   const matches = new Map<string | Change, Change>();
   const ids = new Set<string>();
-  let read = 0;
-  for await (const { changes } of reader.toHead()) {
-    for (const change of changes) {
-      if (filters.history) ids.add(change.decision_id);
+  let hasHistory = false;
+  for await (const page of new PageReader(pacer, { since }).toHead()) {
+    for (const change of page.changes) {
+      if (filters.history) {
+        hasHistory ||= ids.has(change.decision_id);
+        ids.add(change.decision_id);
+      }
       const key = filters.history ? change : change.decision_id;
       // A later change replaces an earlier one, even if only the earlier one matched.
       matches.delete(key);
       if (isMatch(change)) matches.set(key, change);
     }
-    read += changes.length;
-    onProgress?.(read);
+    report(page);
   }
-  return { changes: [...matches.values()].reverse(), hasHistory: filters.history && ids.size < read };
+  return { changes: [...matches.values()].reverse(), hasHistory };
 }
