@@ -305,3 +305,9 @@ Deno.test("the notes repeat the filters, and say when the record has no earlier 
   assert.match((await listed(["--history"], FEED.slice(1))).stderr, /Only a mirror has earlier states/);
   assert.equal((await listed(["--history", "--status", "dropped"])).stderr, "");
 });
+
+Deno.test("of two states that a log has for one decision and time, the later line counts", async () => {
+  using folder = folderWith({ log: logOf([changeOf(0), changeOf(0, { status: "dropped" })]) });
+  const { stdout } = await folder.run(["list", "--log", "log", "--json"], { record: {} });
+  assert.deepEqual(jsonLines(stdout).map(({ status }) => status), ["dropped"]);
+});

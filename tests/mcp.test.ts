@@ -5,7 +5,7 @@ import { within } from "../lib/support/abort.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { FROM_SOURCE } from "../tooling/shell.ts";
-import { at, changesUpTo, feedOf, listOverMcp, timedFeedOf } from "./support/feeds.ts";
+import { at, changesUpTo, cursorOf, feedOf, listOverMcp, timedFeedOf } from "./support/feeds.ts";
 import { exits, fails, officialClient, spawn, until } from "./support/process.ts";
 import { found, jsonLines, SEEDED, toLines } from "./support/samples.ts";
 import { answer, never, scripted, status } from "./support/scripted.ts";
@@ -404,4 +404,18 @@ Deno.test("a filtered read keeps its progress after 20 seconds or a transient er
   } finally {
     mock.timers.reset();
   }
+});
+
+Deno.test("a match that does not fit is left for the next page, to the byte, also at the start of a record's page", async () => {
+  const lengths = new Set();
+  for (let size = 9800; size < 9900; size += 5) {
+    const large = { status: "dropped", answer: "x".repeat(size) };
+    const rows = Array.from({ length: 201 }, (_, n) => at(n, 1e12 + n, n >= 199 ? large : {}));
+    const result = await listOverMcp({ after: "2000-01-01", status: ["dropped"] }, timedFeedOf(rows));
+    const { changes, cursor } = result.structuredContent;
+    assert.ok(result.content[0].text.length <= 20_000);
+    assert.equal(cursor, cursorOf(changes.at(-1)));
+    lengths.add(changes.length);
+  }
+  assert.deepEqual([...lengths], [2, 1]);
 });

@@ -376,7 +376,8 @@ Deno.test("a log that is ahead of its record, or of the clock, stops mirror befo
 });
 
 Deno.test("a cursor that only looks like a time far ahead does not stop mirror", async () => {
-  using folder = folderWith({ log: logOf(changesUpTo(1), { to: "20260702134640_d0" }) });
+  const to = "20260702134640_d0";
+  using folder = folderWith({ log: logOf(changesUpTo(1), { to }) + toLines([checkpoint(to)]) });
   exits(await folder.run(["mirror", "log"], { record: timedFeedOf([]) }), 0);
 });
 
