@@ -1,6 +1,7 @@
 /** Turns the action's inputs into a run of `verify`. */
 import { fileURLToPath } from "node:url";
 import { resolveAddress } from "../lib/client/address.ts";
+import { LIBRARY_HINTS } from "../lib/client/hints.ts";
 import { HOSTED_URL, TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
 import { invalidArgument } from "../lib/support/errors.ts";
 import { hostAndPort } from "../lib/support/url.ts";
@@ -47,7 +48,7 @@ function addressOf({ INPUT_URL: url, [URL_VARIABLE]: jobUrl }: Record<string, st
       "Give the address as the url input",
     );
   }
-  return resolveAddress({ url });
+  return resolveAddress({ url }, { ...LIBRARY_HINTS, plainHttp: "Use https" });
 }
 
 function tokenOf({ INPUT_TOKEN: token }: Record<string, string>): string {

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { flagsOf, globalFlags } from "../lib/cli/command.ts";
 import { allCommands } from "../lib/cli/command_table.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
-import { DecisionscopeError } from "../mod.ts";
+import { createClient, DecisionscopeError } from "../mod.ts";
 import { runInProcess } from "../tooling/in_process.ts";
 import { exits, fails } from "./support/process.ts";
 import { found, TOKEN } from "./support/samples.ts";
-import { answer, scripted } from "./support/scripted.ts";
+import { answer, never, scripted } from "./support/scripted.ts";
 
 const noToken = { record: { token: "" } };
 
@@ -148,4 +148,20 @@ Deno.test("an error's message and hint reach the terminal with no control charac
 
 Deno.test("help beside a file to verify is shown, but does not pass the gate", async () => {
   assert.match(exits(await runInProcess(["verify", "decisions.lock", "-h"], noToken), 2).stdout, /Usage:/);
+});
+
+Deno.test("a hint names a flag on the command line, and an option in the library", async () => {
+  const settings = { token: "rmcp_x", url: "https://record.test/api/mcp", fetch: never };
+  const cases = [
+    [{ token: "" }, /--demo/, /mcp:read$/],
+    [{ url: "http://record.test/api/mcp" }, /--allow-http/, /allowHttp$/],
+    [{}, /--timeout/, /timeoutMs$/],
+  ];
+  for (const [wrong, flag, option] of cases) {
+    const record = { ...settings, ...wrong };
+    fails(await runInProcess(["whoami", "--timeout", "0.01"], { record }), 1, flag);
+    await assert.rejects(async () => await createClient({ ...record, timeoutMs: 10 }).whoami(), {
+      hint: option,
+    });
+  }
 });

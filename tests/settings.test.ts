@@ -56,8 +56,8 @@ Deno.test("a bad address is an error, never the default, and is not repeated", a
     ["https://*.record.test/api/mcp", /host name/],
     ["https://a.test,b.test/api/mcp", /host name/],
     [`https://me:${TOKEN}@record.test/api/mcp`, /user name/],
-    ["http://record.test/api/mcp", /--allow-http/],
-    ["http://127.0.0.1.record.test/api/mcp", /--allow-http/],
+    ["http://record.test/api/mcp", /set allowHttp/],
+    ["http://127.0.0.1.record.test/api/mcp", /set allowHttp/],
   ];
   for (const [url, says] of refusals) {
     assert.ok(!Deno.inspect(await failure(create({ url }), "invalid_settings", says)).includes(TOKEN));

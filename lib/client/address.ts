@@ -2,9 +2,13 @@ import { HOSTED_URL, URL_VARIABLE } from "../record/access.ts";
 import { DecisionscopeError } from "../support/errors.ts";
 import { isLoopback } from "../support/url.ts";
 import { isPlaceholder, readVariable, unquote } from "./environment.ts";
+import { LIBRARY_HINTS } from "./hints.ts";
 
 /** The endpoint's address. The hosted one is used only if the variable is unset, never for a bad value. */
-export function resolveAddress(options: { url?: string | URL; allowHttp?: boolean }): URL {
+export function resolveAddress(
+  options: { url?: string | URL; allowHttp?: boolean },
+  hints = LIBRARY_HINTS,
+): URL {
   const isOption = options.url !== undefined;
   const text = unquote(String(isOption ? options.url : readVariable(URL_VARIABLE) ?? HOSTED_URL));
   // No message repeats the value: it may be a token in the wrong variable, or contain a password.
@@ -30,10 +34,7 @@ export function resolveAddress(options: { url?: string | URL; allowHttp?: boolea
     throw refusal("has a user name or password in it", "Remove them: the token is the only credential");
   }
   if (url.protocol === "http:" && !isLoopback(url) && options.allowHttp !== true) {
-    throw refusal(
-      "is plain http, which would send the token unencrypted",
-      "Use https, or on a network that you trust pass --allow-http (allowHttp in the library)",
-    );
+    throw refusal("is plain http, which would send the token unencrypted", hints.plainHttp);
   }
   return url;
 }

@@ -16,7 +16,7 @@ export class Deadlines {
   readonly #closed = new AbortController();
   readonly closed = this.#closed.signal;
 
-  constructor(readonly timeoutMs: number, readonly where: string) {}
+  constructor(readonly timeoutMs: number, readonly where: string, readonly hint: string) {}
 
   /** Waits for a free slot, then runs `work`. The timeout starts after that wait. */
   run<T>(work: (deadline: Deadline) => Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -68,9 +68,6 @@ export class Deadlines {
 
   #timeoutError(): DecisionscopeError {
     const message = `The call to ${this.where} timed out after ${this.timeoutMs / 1000} s`;
-    return new DecisionscopeError("timeout", message, {
-      hint: "Try again, or allow more time with --timeout (timeoutMs in the library)",
-      retryable: true,
-    });
+    return new DecisionscopeError("timeout", message, { hint: this.hint, retryable: true });
   }
 }

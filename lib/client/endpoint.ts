@@ -35,7 +35,7 @@ export class Endpoint {
   #closing?: Promise<void>;
 
   constructor(
-    { url, token, fetch, timeoutMs, retries }: Settings,
+    { url, token, fetch, timeoutMs, retries, hints }: Settings,
     { product, parse }: { product: Implementation; parse: (text: string) => unknown },
   ) {
     const redact = redactorFor(token);
@@ -48,7 +48,7 @@ export class Endpoint {
     this.host = redact(url.host);
     this.retries = retries;
     this.#pool = url.protocol === "http:" && isLoopback(url) ? openLoopbackPool() : openPool();
-    this.#deadlines = new Deadlines(timeoutMs, where);
+    this.#deadlines = new Deadlines(timeoutMs, where, hints.timeout);
     this.closed = this.#deadlines.closed;
     this.#negotiator = new Negotiator(
       { url, where, token, redact, decode, product, fetch: fetch ?? this.#pool.fetch },

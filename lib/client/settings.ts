@@ -2,6 +2,7 @@ import * as z from "zod";
 import { RETRIES, TIMEOUT_SECONDS } from "../support/limits.ts";
 import { functionSchema, validate } from "../support/validation.ts";
 import { resolveAddress } from "./address.ts";
+import { type Hints, LIBRARY_HINTS } from "./hints.ts";
 import type { Fetch } from "./http/pool.ts";
 import { resolveToken } from "./token.ts";
 
@@ -23,6 +24,7 @@ export interface ClientOptions {
 
 export type Settings = Required<Pick<ClientOptions, "token" | "timeoutMs" | "retries">> & {
   url: URL;
+  hints: Hints;
   fetch?: Fetch;
 };
 
@@ -41,7 +43,12 @@ const optionsSchema = z.strictObject({
   allowHttp: z.boolean().optional(),
 }) satisfies z.ZodType<ClientOptions>;
 
-export function resolveSettings(options: ClientOptions): Settings {
+export function resolveSettings(options: ClientOptions, hints = LIBRARY_HINTS): Settings {
   const { token, url, allowHttp, ...rest } = validate(optionsSchema, options, { noun: "option" });
-  return { ...rest, token: resolveToken(token), url: resolveAddress({ url, allowHttp }) };
+  return {
+    ...rest,
+    hints,
+    token: resolveToken(token, hints),
+    url: resolveAddress({ url, allowHttp }, hints),
+  };
 }

@@ -1,16 +1,15 @@
-import { READ_SCOPE, TOKEN_VARIABLE } from "../record/access.ts";
+import { TOKEN_VARIABLE } from "../record/access.ts";
 import { DecisionscopeError } from "../support/errors.ts";
 import { isVisibleAscii } from "../support/text.ts";
 import { isPlaceholder, readVariable, unquote } from "./environment.ts";
+import { LIBRARY_HINTS } from "./hints.ts";
 
 /** Cleans up the token as people paste it. No message repeats any of it. */
-export function resolveToken(option: string | undefined): string {
+export function resolveToken(option: string | undefined, hints = LIBRARY_HINTS): string {
   const name = option === undefined ? TOKEN_VARIABLE : `The token option (in place of ${TOKEN_VARIABLE})`;
   const given = option === undefined ? readVariable(TOKEN_VARIABLE) : option;
   const refusal = (problem: string) =>
-    new DecisionscopeError("invalid_settings", `${name} ${problem}`, {
-      hint: `Set it to a service token (rmcp_…) with the scope ${READ_SCOPE}. --demo needs no token`,
-    });
+    new DecisionscopeError("invalid_settings", `${name} ${problem}`, { hint: hints.token });
 
   if (typeof given !== "string") throw refusal(given === undefined ? "is not set" : "is not text");
   const token = unquote(unquote(given).replace(/^Bearer(\s+|$)/i, ""));

@@ -8,6 +8,7 @@ import type { Identity } from "../../record/types.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
 import { excerpt, oneLine } from "../../support/text.ts";
 import { type Context, defineCommand, EXIT } from "../command.ts";
+import { FLAG_HINTS } from "../connection.ts";
 import { createLayout, type Style } from "../render/layout.ts";
 import { describeFileAccess, describePermissions } from "../render/permissions.ts";
 
@@ -35,8 +36,8 @@ export default defineCommand({
 
   async run(_, context) {
     const { io, options } = context;
-    const address = await attempt(() => resolveAddress(options));
-    const token = await attempt(() => resolveToken(options.token));
+    const address = await attempt(() => resolveAddress(options, FLAG_HINTS));
+    const token = await attempt(() => resolveToken(options.token, FLAG_HINTS));
     const findings: Record<string, Finding> = {
       address: address.error ? failed(address.error) : ["ok", describeAddress(address.value, token.value)],
       token: token.error ? failed(token.error) : ["ok", "Well formed"],

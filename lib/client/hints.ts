@@ -1,0 +1,10 @@
+/** The hints that name a setting. The command line spells its settings as flags, and passes its own. */
+import { READ_SCOPE } from "../record/access.ts";
+
+export const LIBRARY_HINTS = {
+  token: `Set it to a service token (rmcp_…) with the scope ${READ_SCOPE}`,
+  plainHttp: "Use https, or on a network that you trust set allowHttp",
+  timeout: "Try again, or allow more time with timeoutMs",
+};
+
+export type Hints = typeof LIBRARY_HINTS;
