@@ -10,7 +10,7 @@ export function checkpointAtEnd(log: string): number | undefined {
   file.seekSync(Math.max(0, file.statSync().size - TAIL_BYTES), Deno.SeekMode.Start);
   const tail = new Uint8Array(TAIL_BYTES);
   const text = new TextDecoder().decode(tail.subarray(0, file.readSync(tail) ?? 0));
-  const changes = text.match(/\{"cursor":"(\d+)_","org_id":"org_load"\}\n$/)?.[1];
+  const changes = text.match(/\{"cursor":"(\d+)_","org_id":"org_load"(,"more":true)?\}\n$/)?.[1];
   return changes === undefined ? undefined : Number(changes);
 }
 

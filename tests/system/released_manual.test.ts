@@ -71,6 +71,7 @@ Deno.test("the 0.1.0 cron line has each change once, through a torn line and a r
   exits(await sh(CRON), 0);
   await Deno.truncate(log, Deno.readFileSync(log).lastIndexOf(0xe5) + 1);
   exits(await sh(ROTATE), 0);
+  const { changes: before, cursor } = await record.client().listDecisionChanges({ since: "0_" });
   record.drop("one");
   exits(await sh(CRON), 0);
   assert.equal(jsonLines(await Deno.readTextFile(log)).length, 3);
@@ -78,8 +79,8 @@ Deno.test("the 0.1.0 cron line has each change once, through a torn line and a r
   // The upgrade: mirror takes over a log that was rotated.
   record.decide("two", { answer: "Two" });
   exits(await sh("decisionscope mirror changes.ndjson"), 0);
-  const { changes } = await record.client().listDecisionChanges({ since: "0_" });
-  assert.deepEqual(jsonLines(exits(await sh(READ), 0).stdout), changes);
+  const { changes } = await record.client().listDecisionChanges({ since: cursor });
+  assert.deepEqual(jsonLines(exits(await sh(READ), 0).stdout), [...before, ...changes]);
 });
 
 Deno.test("the 0.1.0 notifier posts each reversal as text, and posts again after a failure", async () => {
