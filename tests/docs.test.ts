@@ -9,6 +9,10 @@ import { ROOT } from "../tooling/shell.ts";
 import { page } from "./support/docs.ts";
 
 const PAGES = globSync(["*.md", "docs/*.md"], { cwd: ROOT });
+const anchorsOf = (path) =>
+  page(path).match(/(?<=^#+ ).*/gm).map((heading) =>
+    heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+  );
 
 Deno.test("the pictures show today's output", async () => {
   const drawn = await pictures();
@@ -21,8 +25,12 @@ Deno.test("the pictures show today's output", async () => {
 Deno.test("every link leads somewhere, and every JSON block parses", () => {
   assert.ok(PAGES.length > 2);
   for (const path of PAGES) {
-    for (const [, target] of page(path).matchAll(/\]\((?!https:|#)([^)#]+)/g)) {
-      assert.ok(existsSync(join(ROOT, dirname(path), target)), `${path} links to ${target}`);
+    for (const [link, name, anchor] of page(path).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)/g)) {
+      const target = name ? join(dirname(path), name) : path;
+      assert.ok(
+        existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor)),
+        `${path}: ${link}`,
+      );
     }
     for (const [, json] of page(path).matchAll(/^```json\n([^]*?)^```/gm)) JSON.parse(json);
   }
@@ -30,7 +38,7 @@ Deno.test("every link leads somewhere, and every JSON block parses", () => {
 
 Deno.test("the manual has every command and error code, and the defaults that the code has", () => {
   const manual = page("docs/commands.md");
-  for (const name of Object.keys(COMMANDS)) assert.ok(manual.includes(`| \`${name}`), name);
+  for (const name of Object.keys(COMMANDS)) assert.match(manual, new RegExp(`^\\|[^|]*\`${name}\\b`, "m"));
   for (const [name, { default: value }] of Object.entries(flagsOf({ flags: globalFlags }))) {
     assert.match(manual, new RegExp(`--${name}[^|]*\\| ${value || ""} +\\|`));
   }

@@ -166,7 +166,7 @@ export class PinFile {
 export function noPins(name?: string): DecisionscopeError {
   return invalidArgument(
     `${name === undefined ? "The input" : oneLine(name)} has no pin, so there is nothing to check`,
-    `Add one with: decisionscope pin "QUESTION" --file FILE`,
+    "Pin a question first",
   );
 }
 
