@@ -79,7 +79,7 @@ Deno.test("in the library, only the environment and the connection pools know th
 });
 
 Deno.test("no third-party code loads before the permissions are narrowed", () => {
-  for (const entry of ["lib/executable/launcher.ts", "cli.ts", "mcp.ts"]) {
+  for (const entry of ["lib/executable/launcher.ts", "lib/executable/worker.ts", "cli.ts", "mcp.ts"]) {
     assert.ok(loadedWith(entry).length > 0);
     assert.deepEqual(loadedWith(entry).filter((name) => !/^(lib\/|node:)/.test(name)), []);
   }

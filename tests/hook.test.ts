@@ -62,7 +62,7 @@ Deno.test("every host's shell and edit tools are understood, and nothing else is
     "*** Begin Patch\r\n*** Update File: a b\r\n*** Move to: c\r\n+*** Add File: text\r\n  *** Add File: d \r\n*** Delete File: e";
   assert.deepEqual((await parse(before("apply_patch", { command }))).paths, ["a b", "c", "d", "e"]);
   for (
-    const event of [before("Read", {}), before("constructor"), {
+    const event of [before("Read", {}), before("constructor"), before("Monitor", { ws: { url: "x" } }), {
       ...shell("x"),
       hook_event_name: "PostToolUse",
     }]

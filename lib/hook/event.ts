@@ -33,6 +33,8 @@ function parseEvent(text: string): AgentEvent {
   if (name === START_EVENT) return { kind: "start" };
   const rule = isBeforeTool(name) ? ruleFor(textAt(event, "tool_name")) : undefined;
   if (!rule) return { kind: "other" };
+  const isAbsent = isFields(event.tool_input) && !(rule.field in event.tool_input);
+  if (rule.kind === "command" && rule.isOptional && isAbsent) return { kind: "other" };
 
   const input = textAt(event.tool_input, rule.field);
   if (rule.kind === "command") return { kind: "command", command: input };

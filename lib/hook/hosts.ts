@@ -2,10 +2,10 @@
 
 /** Where a tool's input has what the hook needs. */
 export type ToolRule =
-  | { kind: "command"; field: string }
+  | { kind: "command"; field: string; isOptional?: boolean }
   | { kind: "edit"; field: string; isPatch?: boolean };
 
-const SHELL: ToolRule = { kind: "command", field: "command" };
+const SHELL = { kind: "command", field: "command" } as const;
 const EDIT: ToolRule = { kind: "edit", field: "file_path" };
 
 export const START_EVENT = "SessionStart";
@@ -16,7 +16,8 @@ const HOSTS: Record<string, { beforeTool: string; tools: Record<string, ToolRule
     tools: {
       Bash: SHELL,
       PowerShell: SHELL,
-      Monitor: SHELL,
+      // It can also watch a WebSocket, which runs no command.
+      Monitor: { ...SHELL, isOptional: true },
       Edit: EDIT,
       Write: EDIT,
       NotebookEdit: { kind: "edit", field: "notebook_path" },

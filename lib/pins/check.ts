@@ -72,7 +72,7 @@ export function wrongOrganization({ org_id }: Pin, orgId: string): Decisionscope
     `The pin belongs to organization ${quote(org_id)}, but the token belongs to ${quote(orgId)}`,
     {
       hint:
-        "Use the token and the address of the pin's organization. Keep each organization's pins in its own file",
+        "Check the token and the address. If the pin is what is wrong, delete its line and pin the question again",
     },
   );
 }
