@@ -31,7 +31,7 @@ export { list, type ListOptions } from "./lib/feed/list.ts";
 export { watch, type WatchOptions } from "./lib/feed/watch.ts";
 export { assertPins, PinCheckError } from "./lib/pins/assert_pins.ts";
 export type { PinCheck, Relation } from "./lib/pins/check.ts";
-export { type GateReason, type Pin, pin, type Terms } from "./lib/pins/pin.ts";
+export { type Pin, pin, type Terms } from "./lib/pins/pin.ts";
 export { formatPin, parsePins } from "./lib/pins/pin_file.ts";
 export { verify, type VerifyOptions } from "./lib/pins/verify.ts";
 export { DecisionscopeError, type ErrorCode, type ErrorDetails } from "./lib/support/errors.ts";

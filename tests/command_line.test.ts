@@ -122,7 +122,11 @@ Deno.test("a command that needs stdin and finds a terminal shows how to redirect
   ) {
     fails(await runInProcess(args, scene), 2, /stdin, which is a terminal\n.*(< |decisions.lock)/);
   }
-  fails(await runInProcess([], scene), 2, /Commands:/);
+  fails(
+    await runInProcess([], scene),
+    2,
+    /^Ask:\n {2}ask[^]*^Gate:[^]*^Follow:[^]*^Agents:\n {2}hook[^]*^Set up:/m,
+  );
 });
 
 Deno.test("--demo says that it is one, and leaves the configured record alone", async () => {

@@ -2,6 +2,7 @@
 import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
 import { describeSchema, type FieldSchema, rangeOf } from "../support/validation.ts";
 import { type Command, flagsOf, globalFlags, SHORT_FLAGS, versionFlag } from "./command.ts";
+import { COMMAND_GROUPS } from "./command_table.ts";
 import { wrap } from "./render/wrap.ts";
 
 type Row = [term: string, meaning: string];
@@ -26,6 +27,7 @@ export function help(
   const commandLines = (title: string, lines: string[]) =>
     [`${title}:`, ...lines.map((line) => `  decisionscope ${line}`.trimEnd())].join("\n");
 
+  const nameWidth = Math.max(...Object.keys(commands).map((name) => name.length));
   const command = name === undefined ? undefined : commands[name];
   const sections = command
     ? [
@@ -38,7 +40,9 @@ export function help(
     : [
       prose("Ask what your organization decided before you act, and follow what changes. Read-only."),
       commandLines("Usage", ["COMMAND [options]", "COMMAND --help"]),
-      list("Commands", Object.entries(commands).map(([name, { summary }]) => [name, summary])),
+      ...Object.entries(COMMAND_GROUPS).map(([job, group]) =>
+        list(job, Object.keys(group).map((name) => [name.padEnd(nameWidth), commands[name].summary]))
+      ),
       list("Options", flagRows({ ...flagsOf({ flags: globalFlags }), ...flagsOf({ flags: versionFlag }) })),
       commandLines("Try it with no token", [`--demo ask ${commands.ask.examples[0]}`]),
     ];

@@ -4,7 +4,7 @@ import { type CallOptions, callOptionsSchema, type Client, type RequestOptions }
 import { detailsOf } from "../record/details.ts";
 import { querySchema } from "../record/tools.ts";
 import type { Query } from "../record/types.ts";
-import { type Answer, holdFailure, type HoldReason, type Verdict, verdictOf } from "../record/verdict.ts";
+import { type Answer, holdFailure, type Verdict, verdictOf } from "../record/verdict.ts";
 import { invalidArgument } from "../support/errors.ts";
 import { isFields } from "../support/json.ts";
 import { isBlank, quote } from "../support/text.ts";
@@ -33,9 +33,6 @@ export interface Pin {
   /** In format 2: the entry that answered, or null if the record gave no id. */
   id?: string | null;
 }
-
-/** Why a gate holds. Gates and verdicts follow the same rule. */
-export type GateReason = HoldReason;
 
 /**
  * Asks a question, and returns today's answer as a pin. Read it before you keep it: it may say no.

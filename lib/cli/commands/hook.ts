@@ -19,7 +19,7 @@ const guardSchema = textSchema.transform((source, context) => {
 });
 
 export default defineCommand({
-  summary: "Give a coding agent the pinned decisions, and stop it where one has changed",
+  summary: "Give a coding agent the pins, and stop it where one has changed",
   details:
     "Claude Code, Codex or Gemini CLI runs this as a hook, with an event on stdin. A pin file governs its " +
     "own folder and everything below it. With no FILE it takes decisions.lock.\n" +
