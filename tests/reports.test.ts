@@ -99,7 +99,7 @@ Deno.test("an annotation is one line for each pin that does not stand, with its 
   assert.ok(lines.every((line) => !/%(?!25|0A|2C|3A)|##\[/.test(line)));
 });
 
-Deno.test("the words that differ are marked, in any script, and both texts stay whole", () => {
+Deno.test("the words that differ are marked, in any script, and both texts stay whole", async () => {
   assert.equal(
     wordDiff("Ship it, in May.", "Do NOT ship it in May.").marked,
     "[-Ship-]{+Do NOT ship+} it[-,-] in May.",
@@ -109,7 +109,7 @@ Deno.test("the words that differ are marked, in any script, and both texts stay 
     /^新しい画面を\[-三月?-\]\{\+四月?\+\}/,
   );
   const text = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "出", "."), maxLength: 20 });
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, (a, b) => {
       const { before, after } = wordDiff(a, b);
       assert.deepEqual([plainText(before), plainText(after)], [a, b]);

@@ -9,7 +9,7 @@ import { SEEDED } from "./support/samples.ts";
 
 const UNSAFE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/u;
 
-Deno.test("escaped JSON has no unsafe character, and parses back equal", () => {
+Deno.test("escaped JSON has no unsafe character, and parses back equal", async () => {
   const unit = fc.oneof(
     fc.constantFrom(...'\x1b\x7f\x9b\r\n\u202e\u2066\u200f\\"u'),
     fc.string({ unit: "binary", maxLength: 1 }),
@@ -19,7 +19,7 @@ Deno.test("escaped JSON has no unsafe character, and parses back equal", () => {
     assert.doesNotMatch(safeJson(value, indent), UNSAFE);
     assert.equal(JSON.stringify(JSON.parse(safeJson(value, indent))), JSON.stringify(value));
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 Deno.test("escaping covers every control and direction character, and leaves other text alone", () => {

@@ -62,7 +62,7 @@ Deno.test("a result that contains itself gets a verdict", () => {
   assert.equal(verdictOf(result).verdict, "answer");
 });
 
-Deno.test("no payload makes verdictOf throw, or answer where the rules say hold", () => {
+Deno.test("no payload makes verdictOf throw, or answer where the rules say hold", async () => {
   const or = (...likely) =>
     fc.oneof({ arbitrary: fc.constantFrom(...likely), weight: 4 }, fc.jsonValue({ maxDepth: 2 }));
   const some = (fields) => fc.record(fields, { requiredKeys: [] });
@@ -99,7 +99,7 @@ Deno.test("no payload makes verdictOf throw, or answer where the rules say hold"
     assert.ok(payload.result === "found_record" || payload.status === "open");
     assert.doesNotMatch(JSON.stringify(payload), /"premise_check":(?!null)/);
   });
-  fc.assert(property, { ...SEEDED, numRuns: 3000 });
+  await fc.assert(property, { ...SEEDED, numRuns: 3000 });
   assert.ok(answers > 50, `only ${answers} payloads were answers`);
 });
 
