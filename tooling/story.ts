@@ -23,6 +23,8 @@ export async function* story(look: Pick<Scene, "columns" | "hasColour">): AsyncG
   await Deno.mkdir(join(ROOT, "dist"), { recursive: true });
   const folder = await Deno.makeTempDir({ dir: join(ROOT, "dist") });
   try {
+    // The hook looks for its pin file at the top of a work tree.
+    await Deno.mkdir(join(folder, ".git"));
     yield* steps({ ...look, folder });
   } finally {
     await Deno.remove(folder, { recursive: true });
@@ -31,8 +33,13 @@ export async function* story(look: Pick<Scene, "columns" | "hasColour">): AsyncG
 
 async function* steps(scene: Partial<Scene>): AsyncGenerator<Step> {
   const record = createDemoRecord(Date.parse("2026-03-05T09:30:00Z"));
-  async function step(name: string, caption: string, args: string[], then = ""): Promise<Step> {
-    const printed = await runInProcess(args, { ...scene, record, terminals: ["stdout", "stderr"] });
+  async function step(
+    name: string,
+    caption: string,
+    args: string[],
+    { then = "", stdin = "" } = {},
+  ): Promise<Step> {
+    const printed = await runInProcess(args, { ...scene, record, stdin, terminals: ["stdout", "stderr"] });
     const words = args.map((arg) => arg.startsWith("--") ? arg : shellQuote(arg));
     // A slow machine also draws a progress line, which is erased again.
     const screen = printed.screen.replace(/\r[^\n]*\r/g, "");
@@ -50,8 +57,8 @@ async function* steps(scene: Partial<Scene>): AsyncGenerator<Step> {
     "--file",
     PIN_FILE,
   ]);
-  const gate = ["verify", PIN_FILE];
-  yield await step("stands", "The deploy goes ahead while the record says the same.", gate, " && ./deploy");
+  const [gate, deploy] = [["verify", PIN_FILE], { then: " && ./deploy" }];
+  yield await step("stands", "The deploy goes ahead while the record says the same.", gate, deploy);
 
   record.supersede("onboarding", {
     answer: "Do not ship the new onboarding flow until the sign-up bug is fixed.",
@@ -62,8 +69,13 @@ async function* steps(scene: Partial<Scene>): AsyncGenerator<Step> {
     "verify",
     "Then the decision is reversed, and the same line stops the deploy.",
     gate,
-    " && ./deploy",
+    deploy,
   );
+  const event = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "./deploy" } };
+  yield await step("hook", "A coding agent that tries to deploy is stopped too, and is told why.", ["hook"], {
+    then: " < event.json",
+    stdin: JSON.stringify(event),
+  });
   yield await step("list", "Anyone can see what changed in the last few days.", [
     "list",
     "--after",
