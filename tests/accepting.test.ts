@@ -221,3 +221,11 @@ Deno.test("after any changes, pins, refreshes and merges, a pin stands only on a
   await fc.assert(property, { ...SEEDED, numRuns: 100 });
   assert.ok(Object.values(met).every((times) => times > 10), JSON.stringify(met));
 });
+
+Deno.test("a yes for an edited decision does not also accept the same words from another entry", async () => {
+  const [same, other] = ["a", "b"].map((id) => pin2Of("q", "Old.", { id }));
+  using folder = folderWith({ d: toLines([same, other]) });
+  const scene = { record: recordWith({ q: entry("a") }), terminals: AT_A_TERMINAL, replies: ["y", "n"] };
+  exits(await folder.run(["pin", "--refresh", "d"], scene), 3);
+  assert.deepEqual(parsePins(folder.read("d")), [{ ...same, answer: found.answer }, other]);
+});

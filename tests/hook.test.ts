@@ -286,3 +286,17 @@ Deno.test("every failure of the process is exit code 2, with its cause on stderr
   assert.deepEqual([(await waiting.status).code, await textOf(waiting.stdout)], [2, ""]);
   await waiting.stdin.close();
 });
+
+Deno.test("every file of a patch counts", async () => {
+  using dir = project(BILLING);
+  const patch = (path) =>
+    before("apply_patch", { command: `*** Add File: a.ts\n+x\n*** Update File: b.ts\n*** Move to: ${path}` });
+  fails(await dir.hook(patch("services/billing/b.ts")), 2, /Stop billing/);
+  fails(await dir.hook(patch("decisions.lock")), 2, /is a pin file/);
+  allows(await dir.hook(patch("c.ts")));
+});
+
+Deno.test("pin files past the limit give a notice for any edit", async () => {
+  using dir = project({ "decisions.lock": " ".repeat(33 << 20) });
+  assert.match(exits(await dir.hook(edit("services/search/a.ts")), 0).stdout, /systemMessage.*32 MiB/);
+});

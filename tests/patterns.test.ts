@@ -104,3 +104,18 @@ Deno.test("the limits are for all the files of a run together", async () => {
   assert.equal(record.seen.length, 0);
   assert.equal((await checked(folder, "many/*")).length, 201);
 });
+
+Deno.test("a folder that cannot be entered is refused, though the pattern matches in others", async () => {
+  using folder = withPins("s/a/d.lock", "s/private/d.lock");
+  const { statSync } = Deno;
+  for (const name of ["statSync", "lstatSync"]) {
+    mock.method(Deno, name, (path) => {
+      if (/private.d\.lock/.test(path)) throw new Deno.errors.PermissionDenied("Permission denied");
+      return statSync(path);
+    });
+  }
+  const printed = await folder.run(["verify", "s/*/d.lock"], { record: recordWith() }).finally(() =>
+    mock.restoreAll()
+  );
+  fails(printed, 2, /s\/private\/d\.lock: Permission denied/);
+});
