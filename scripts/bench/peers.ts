@@ -5,19 +5,24 @@ import { run } from "../../tooling/shell.ts";
 
 const BEARER = `Bearer ${TOKEN}`;
 
+/** mcporter asks for this. */
+const NODE_VERSION = 24;
+
+export async function findNode(name: string): Promise<{ path: string; version: string }> {
+  const node = JSON.parse(
+    await run([name, "-p", "JSON.stringify({ path: process.execPath, version: process.versions.node })"]),
+  );
+  if (parseInt(node.version) >= NODE_VERSION) return node;
+  throw new Error(
+    `mcporter needs Node ${NODE_VERSION}, but ${name} is ${node.version}. Name a newer one with --node PATH`,
+  );
+}
+
 /** The command that runs the package's script. Each package has its own folder, so that they share nothing. */
 async function install(home: string, { name, script, version }: Record<string, string>): Promise<string[]> {
   const folder = join(home, "..", name);
-  await run([
-    "npm",
-    "install",
-    "--prefix",
-    folder,
-    "--ignore-scripts",
-    "--prefer-offline",
-    "--no-audit",
-    `${name}@${version}`,
-  ]);
+  const flags = ["--prefix", folder, "--ignore-scripts", "--prefer-offline", "--no-audit"];
+  await run(["npm", "install", ...flags, `${name}@${version}`]);
   return ["node", join(folder, "node_modules", name, script)];
 }
 

@@ -39,9 +39,9 @@ export async function soakBurst({ command, env }: Program): Promise<string> {
     );
     return relay.connections();
   }
-  const plain = await connectionsOpened(endpoint.port, "http");
-  return `All answered, on ${plain} connections over plain HTTP and ${await connectionsOpened(
-    secure.port,
-    "https",
-  )} over TLS`;
+  const counts = [
+    await connectionsOpened(endpoint.port, "http"),
+    await connectionsOpened(secure.port, "https"),
+  ];
+  return `All answered, on ${Math.max(...counts)} connections`;
 }

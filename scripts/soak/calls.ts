@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { McpHost } from "../../tooling/load/mcp_host.ts";
 import { answerTo } from "../../tooling/load/payloads.ts";
 import { memoryMiB, openSockets, type Program } from "../../tooling/load/processes.ts";
+import { rounded } from "../../tooling/load/report.ts";
 import { FaultyEndpoint } from "./faulty_endpoint.ts";
 
 const CALLS = 20_000;
@@ -36,10 +37,7 @@ export async function soakCalls({ command, env }: Program): Promise<string> {
   }));
   assert.equal(await host.end(), 0);
 
-  const figures = `${CALLS - errors} answers and ${errors} errors through ${endpoint.faultCount} faults. ` +
-    `By quarter, MiB: ${quarters.map(({ mib }) => mib).join(", ")}; sockets: ${
-      quarters.map(({ sockets }) => sockets).join(", ")
-    }`;
+  const figures = `${errors} errors; by quarter, ${JSON.stringify(quarters)}`;
   assert.equal(host.strays, 0, "a call got a second reply");
   assert.ok(errors < CALLS / 10, `Retries did not lower the failure rate: ${figures}`);
   assert.ok(
@@ -47,5 +45,5 @@ export async function soakCalls({ command, env }: Program): Promise<string> {
     `Memory still grows: ${figures}`,
   );
   assert.ok(quarters.every(({ sockets }) => sockets <= 2 * AT_A_TIME), `Sockets pile up: ${figures}`);
-  return figures;
+  return `${rounded(CALLS - errors)} answers, ${rounded(errors)} errors; level at ${quarters[3].mib} MiB`;
 }

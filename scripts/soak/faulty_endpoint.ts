@@ -13,7 +13,6 @@ const EVENT_STREAM = { "content-type": "text/event-stream" };
 export class FaultyEndpoint {
   changes = 0;
   failureRate = 0;
-  faultCount = 0;
   readonly #sessions = new Set<unknown>();
   // node:http, because Deno.serve cannot drop a connection.
   readonly #server = createServer((request, response) =>
@@ -37,12 +36,11 @@ export class FaultyEndpoint {
       return response.writeHead(this.#sessions.delete(session) ? 200 : 404).end();
     }
     const message: Message = JSON.parse(await text(request));
-    const event = () => `event: message\ndata: ${replyTo(message, this.changes)}\n\n`;
+    const event = () => `event: message\ndata: ${replyTo(message, this)}\n\n`;
 
     const fault = this.#random() < this.failureRate
       ? FAULTS[Math.floor(this.#random() * FAULTS.length)]
       : undefined;
-    if (fault) this.faultCount++;
     switch (fault) {
       case "reset":
         return request.socket.resetAndDestroy();

@@ -39,5 +39,5 @@ export async function soakIdleHost({ command, env }: Program): Promise<string> {
   host.resumeReading();
   assert.ok((await Promise.all(answers)).every(Boolean), "a call did not get its own answer");
   assert.equal(await host.end(), 0);
-  return `${figures}. All answered once it read again`;
+  return `Level at ${quarters[3].mib} MiB; all answered later`;
 }

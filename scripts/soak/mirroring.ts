@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkLog } from "../../tooling/load/check_log.ts";
 import { finish, type Program, start } from "../../tooling/load/processes.ts";
+import { rounded } from "../../tooling/load/report.ts";
 import { FaultyEndpoint } from "./faulty_endpoint.ts";
 import { checkpointAtEnd, untilLogged } from "./log_end.ts";
 
@@ -60,8 +61,7 @@ export async function soakMirror({ command, env }: Program): Promise<string> {
   assert.equal((await last.output).code, 143, "mirror did not end cleanly on SIGTERM");
 
   await checkLog(log, endpoint.changes);
-  return `${endpoint.changes} changes, each once and in order, through ${endpoint.faultCount} faults and ` +
-    `${kills} kills (${unfinishedPages} before a page's checkpoint)`;
+  return `${rounded(endpoint.changes)} changes, each once; ${kills} kills`;
 }
 
 /** Resolves as soon as the log's size changes, or the run has ended. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkLog } from "../../tooling/load/check_log.ts";
 import { type Program, redirected, start } from "../../tooling/load/processes.ts";
+import { rounded } from "../../tooling/load/report.ts";
 import { FaultyEndpoint } from "./faulty_endpoint.ts";
 import { untilLogged } from "./log_end.ts";
 
@@ -28,5 +29,5 @@ export async function soakWatch({ command, env }: Program): Promise<string> {
   watcher.kill("SIGTERM");
   assert.equal((await watcher.status).code, 143, "watch did not run until SIGTERM, and then end cleanly");
   await checkLog(log, endpoint.changes);
-  return `${endpoint.changes} changes, each once and in order, through ${endpoint.faultCount} faults`;
+  return `${rounded(endpoint.changes)} changes, each once`;
 }

@@ -2,7 +2,7 @@
 import { toolDefinitions } from "../../lib/record/tools.ts";
 import { toolResult } from "../../lib/testing/replies.ts";
 import { ON_LOOPBACK, settingsFor } from "./loopback.ts";
-import { foundFor, pageOf, TOKEN } from "./payloads.ts";
+import { type Feed, foundFor, ORG_ID, pageOf, TOKEN } from "./payloads.ts";
 
 export interface Message {
   id?: number | string;
@@ -14,12 +14,11 @@ export interface Message {
   };
 }
 
-/** The reply's JSON, from a record whose feed has `total` changes, the last `recent` of them this week. */
-export function replyTo({ id, method, params }: Message, total: number, recent = 0): string {
+export function replyTo({ id, method, params }: Message, feed: Feed): string {
   const tools: Record<string, () => object> = {
     query_decision: () => foundFor(params.arguments.question),
-    list_decision_changes: () => pageOf(params.arguments, total, recent),
-    whoami: () => ({ org_id: "org_load", scopes: ["mcp:read"] }),
+    list_decision_changes: () => pageOf(params.arguments, feed),
+    whoami: () => ({ org_id: ORG_ID, scopes: ["mcp:read"] }),
   };
   const methods: Record<string, () => object> = {
     "initialize": () => ({
@@ -41,18 +40,13 @@ export function replyTo({ id, method, params }: Message, total: number, recent =
 const noTraffic = () => ({ requests: 0, firstAt: 0, lastAt: 0 });
 
 /** Stateless, on loopback. Its settings may be changed between measurements. */
-export class PlainEndpoint {
+export class PlainEndpoint implements Feed {
   changes = 0;
-  /** How many of the last changes are of this week. */
-  recent = 0;
   latencyMs = 0;
   /** A response from this takes the place of the reply, as one from a gateway would. */
   refuse?: () => Response | undefined;
   #traffic = noTraffic();
-  readonly #server = Deno.serve(
-    ON_LOOPBACK,
-    (request) => this.#count(request),
-  );
+  readonly #server = Deno.serve(ON_LOOPBACK, (request) => this.#count(request));
   readonly port = this.#server.addr.port;
   readonly env = settingsFor(this.port, { token: TOKEN });
 
@@ -80,7 +74,7 @@ export class PlainEndpoint {
     const message: Message = await request.json();
     if (message.id === undefined) return new Response(null, { status: 202 });
     if (this.latencyMs) await new Promise((resolve) => setTimeout(resolve, this.latencyMs));
-    return new Response(replyTo(message, this.changes, this.recent), {
+    return new Response(replyTo(message, this), {
       headers: { "content-type": "application/json" },
     });
   }

@@ -41,7 +41,7 @@ export class McpHost {
     return this.#request("tools/call", { name: "query_decision", arguments: { question } });
   }
 
-  listChanges(args: { since?: string; after?: string }): Promise<Reply> {
+  listChanges(args: object): Promise<Reply> {
     return this.#request("tools/call", { name: "list_decision_changes", arguments: args });
   }
 

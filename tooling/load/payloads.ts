@@ -2,6 +2,7 @@
 import type { Change, ChangePage } from "../../mod.ts";
 
 export const TOKEN = "rmcp_load_test_token";
+export const ORG_ID = "org_load";
 
 const decision = {
   answer: "",
@@ -20,36 +21,49 @@ const decision = {
 export const answerTo = (question: string): string => `The answer to ${question}`;
 
 export function foundFor(question: string): object {
-  return { result: "found", ...decision, answer: answerTo(question), supersedes: null, confidence: 0.9 };
+  const match = { spine: { decision_id: `id of ${question}` }, supersedes: null, confidence: 0.9 };
+  return { result: "found", ...decision, answer: answerTo(question), ...match };
 }
 
 export const idOf = (index: number): string => `d${String(index).padStart(8, "0")}`;
 
-/** The ids of the last `count` changes in a feed of `total`. */
-export function lastIds(count: number, total: number): string[] {
-  return Array.from({ length: count }, (_, offset) => idOf(total - count + offset));
+export interface Feed {
+  changes: number;
+  /** After this many, the changes are of earlier decisions again. */
+  decisions?: number;
+  /** It must not fall as the index rises. By default three changes share each second, long ago. */
+  timeOf?: (index: number) => number;
 }
 
-const LONG_AGO = 1_783_000_000_000;
-const YESTERDAY = Date.now() - 86_400_000;
+const longAgo = (index: number) => Date.UTC(2024, 0) + Math.floor(index / 3) * 1000;
 
-/**
- * A page of a feed that has `total` changes, of which the last `recent` are of this week.
- * A cursor is the number of changes before it, and `_`.
- */
+/** A cursor has the time form, as a real record's does. One decision in 100 is dropped. */
 export function pageOf(
   { since, limit = 50 }: { since?: string; limit?: number },
-  total: number,
-  recent = 0,
+  { changes: total, decisions = Infinity, timeOf = longAgo }: Feed,
 ): ChangePage {
-  const timeOf = (index: number) =>
-    index < total - recent ? LONG_AGO + Math.floor(index / 3) * 1000 : YESTERDAY - (total - index) * 1000;
-  const start = since === undefined ? total : parseInt(since);
-  const changes = Array.from({ length: Math.min(limit, total - start) }, (_, offset): Change => ({
-    decision_id: idOf(start + offset),
+  const cursorAfter = (index: number) => index < 0 ? "0_" : `${timeOf(index)}_${idOf(index % decisions)}`;
+  if (since === undefined) return { changes: [], cursor: cursorAfter(total - 1), has_more: false };
+
+  const [time, id] = since.split("_");
+  let start = 0;
+  for (let end = total; start < end;) {
+    const middle = (start + end) >> 1;
+    const gap = timeOf(middle) - Number(time);
+    if (gap > 0 || (gap === 0 && idOf(middle % decisions) > id)) end = middle;
+    else start = middle + 1;
+  }
+  const length = Math.min(limit, total - start);
+  const changes = Array.from({ length }, (_, offset) => start + offset).map((index): Change => ({
+    decision_id: idOf(index % decisions),
     ...decision,
-    answer: `Decision ${start + offset}`,
-    changed_at: new Date(timeOf(start + offset)).toISOString(),
+    answer: `Decision ${index}`,
+    status: index % 100 === 0 ? "dropped" : "open",
+    changed_at: new Date(timeOf(index)).toISOString(),
   }));
-  return { changes, cursor: `${start + changes.length}_`, has_more: changes.length === limit };
+  return {
+    changes,
+    cursor: length > 0 ? cursorAfter(start + length - 1) : since,
+    has_more: length === limit,
+  };
 }

@@ -52,7 +52,6 @@ export function redirected(
   { command, env }: Program,
   { from, into }: { from?: string; into?: string },
 ): Program {
-  if (!from && !into) return { command, env };
   const script = `exec "$@"${from ? ` <"$FROM"` : ""}${into ? ` >"$INTO"` : ""}`;
   return {
     command: ["sh", "-c", script, "sh", ...command],

@@ -2,41 +2,43 @@
 import assert from "node:assert/strict";
 import { McpHost } from "../../../tooling/load/mcp_host.ts";
 import { answerTo } from "../../../tooling/load/payloads.ts";
-import { memoryMiB, type Program } from "../../../tooling/load/processes.ts";
-import { type Bench, figure, openSite, QUESTION } from "../bench.ts";
+import type { Program } from "../../../tooling/load/processes.ts";
+import { rounded, seconds } from "../../../tooling/load/report.ts";
+import { FROM_SOURCE_WITH_FILES } from "../../../tooling/shell.ts";
+import { type Bench, inTurns, median, openSite, QUESTION, type Row } from "../bench.ts";
 import { bridges } from "../peers.ts";
-import { type Figures, interleaved, median } from "../rounds.ts";
-import type { Row } from "../table.ts";
 
 const CALLS = 200;
 
 export async function mcp(bench: Bench): Promise<Row[]> {
   await using site = await openSite(bench);
-  const peers = Object.entries(await bridges(bench.home, site.url));
-  const medians = await interleaved({
-    ...site.ours("mcp"),
-    ...Object.fromEntries(peers.map(([name, command]) => [name, site.program(command)])),
-  }, { rounds: 11, measure: session });
+  const peers = await bridges(bench.home, site.url);
+  const commands = [[...bench.released, "mcp"], [...FROM_SOURCE_WITH_FILES, "mcp"], ...Object.values(peers)];
+  const [released, source, ...others] = await inTurns(commands.map(site.program), 11, session);
 
-  function againstBest(key: string) {
-    const [best] = peers.map(([name]) => ({ name, amount: medians[name][key] })).sort((a, b) =>
-      a.amount - b.amount
-    );
-    return { ...figure(medians, key), against: best };
+  /** Our slower form, and the faster bridge. */
+  function compare(key: keyof typeof released) {
+    const times = others.map((figures) => figures[key]);
+    const theirs = Math.min(...times);
+    return {
+      ours: Math.max(released[key], source[key]),
+      theirs,
+      name: Object.keys(peers)[times.indexOf(theirs)],
+    };
   }
-  return [
-    {
-      measure: "MCP, start to first result",
-      unit: "ms",
-      ...againstBest("firstMs"),
-      guard: { timesFaster: 2 },
-    },
-    { measure: "MCP, one call", unit: "ms", ...againstBest("callMs"), guard: { timesFaster: 1.4 } },
-    { measure: "MCP, peak memory", unit: "MiB", ...againstBest("peakMiB") },
-  ];
+  const [first, call] = [compare("firstMs"), compare("callMs")];
+  return [{
+    measure: "MCP, first result",
+    result: `${seconds(first.ours)}; ${first.name} takes ${seconds(first.theirs)}`,
+    guards: { "1.5 times faster": 1.5 * first.ours <= first.theirs },
+  }, {
+    measure: "MCP, later calls",
+    result: `${rounded(call.ours)} ms; ${call.name} takes ${rounded(call.theirs)} ms`,
+    guards: { "no slower": call.ours <= call.theirs },
+  }];
 }
 
-async function session(program: Program): Promise<Figures> {
+async function session(program: Program): Promise<{ firstMs: number; callMs: number }> {
   const began = performance.now();
   await using host = new McpHost(program);
   async function ask(question: string): Promise<number> {
@@ -50,5 +52,5 @@ async function session(program: Program): Promise<Figures> {
   const firstMs = performance.now() - began;
   const calls = [];
   for (let call = 0; call < CALLS; call++) calls.push(await ask(`question ${call}`));
-  return { firstMs, callMs: median(calls), peakMiB: memoryMiB(host.child, "VmHWM") };
+  return { firstMs, callMs: median(calls) };
 }

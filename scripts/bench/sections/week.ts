@@ -1,61 +1,66 @@
-/** What "what changed this week?" costs a model, with `after` and by paging through everything. */
+/** What "what changed this week?" costs on a real record: 40,000 changes, and 150 ms a request. */
 import assert from "node:assert/strict";
+import { MAX_PAGE_SIZE } from "../../../lib/support/limits.ts";
 import { McpHost } from "../../../tooling/load/mcp_host.ts";
-import { lastIds } from "../../../tooling/load/payloads.ts";
-import type { Program } from "../../../tooling/load/processes.ts";
-import { type Bench, figure, openSite } from "../bench.ts";
-import { type Figures, interleaved } from "../rounds.ts";
-import type { Row } from "../table.ts";
+import type { Feed } from "../../../tooling/load/payloads.ts";
+import { seconds } from "../../../tooling/load/report.ts";
+import { type Bench, inTurns, openSite, type Row } from "../bench.ts";
+import { endingNow, LAST_WEEK, lastWeeksIds, listedIds } from "../timeline.ts";
 
-const CHANGES = 5000;
-const THIS_WEEK = 106;
+const CHANGES = 40_000;
+const latencyMs = 150;
+const OWN_PAGES = Math.ceil(LAST_WEEK / MAX_PAGE_SIZE);
 
 export async function week(bench: Bench): Promise<Row[]> {
-  await using site = await openSite(bench);
-  site.endpoint.changes = CHANGES;
-  site.endpoint.recent = THIS_WEEK;
-  const read = (start: Start, expected: number) =>
-    interleaved(site.ours("mcp"), {
-      rounds: 1,
-      warmUp: false,
-      measure: (program) => readToHead(program, { start, expected }),
-    });
-  const [found, paged] = [await read({ after: "7d" }, THIS_WEEK), await read({ since: "0_" }, CHANGES)];
-  return [{
-    measure: "MCP, the week's 106 of 5,000, calls",
-    unit: "",
-    ...figure(found, "calls"),
-    against: { name: "every page", amount: figure(paged, "calls") },
-    guard: { atMost: 5 },
-  }, {
-    measure: "The same, characters",
-    unit: "",
-    ...figure(found, "characters"),
-    against: { name: "every page", amount: figure(paged, "characters") },
-    guard: { atMostTimes: 1 / 20 },
-  }];
+  async function list(measure: string, feed: Feed, extra: number): Promise<Row> {
+    await using site = await openSite(bench, { ...feed, latencyMs });
+    const [{ ms, requests }] = await inTurns(
+      [site.ours("list", "--after", "7d", "--json")],
+      3,
+      async (program) => {
+        const { stdout, ms, requests } = await site.run(program);
+        assert.deepEqual(listedIds(stdout), lastWeeksIds(feed));
+        return { ms, requests };
+      },
+    );
+    return {
+      measure,
+      result: `${seconds(ms)}, ${requests} requests`,
+      guards: {
+        [`its own ${OWN_PAGES} pages and at most ${extra} requests more`]: requests <= OWN_PAGES + extra,
+      },
+    };
+  }
+  return [
+    await list("`list --after 7d`, 40,000 changes", endingNow(CHANGES), 6),
+    await list("Ten years of changes", endingNow(365_000), 6),
+    await list("After a quiet weekend", endingNow(CHANGES, { quietDays: 2 }), 16),
+    await overMcp(bench),
+  ];
 }
 
-type Start = Parameters<McpHost["listChanges"]>[0];
+async function overMcp(bench: Bench): Promise<Row> {
+  const feed = endingNow(CHANGES);
+  await using site = await openSite(bench, { ...feed, latencyMs });
+  const ids = lastWeeksIds(feed);
+  const droppedIds = ids.filter((id) => id.endsWith("00"));
+  const calls: [object, string[]][] = [[{}, ids], [{ status: ["dropped"], owner: "priya" }, droppedIds]];
 
-/** Pages as the tool's description tells a model to, and counts the JSON that the model is shown. */
-async function readToHead(
-  program: Program,
-  { start, expected }: { start: Start; expected: number },
-): Promise<Figures> {
-  await using host = new McpHost(program);
-  await host.initialize();
-  const ids = [];
-  let [calls, characters] = [0, 0];
-  for (let { since } = start, hasMore = true; hasMore; calls++) {
-    const { result } = await host.listChanges({ ...start, since });
-    const page = result?.structuredContent;
-    assert.ok(page?.changes, `A call failed: ${JSON.stringify(result)}`);
-    ids.push(...page.changes.map((change) => change.decision_id));
-    characters += JSON.stringify(page).length;
-    since = page.cursor;
-    hasMore = page.has_more === true;
-  }
-  assert.deepEqual(ids, lastIds(expected, CHANGES));
-  return { calls, characters };
+  const [plain, filtered] = await inTurns(calls, 3, async ([filters, expected]) => {
+    await using host = new McpHost(site.ours("mcp"));
+    await host.initialize();
+    const began = performance.now();
+    const { result } = await host.listChanges({ after: "7d", ...filters });
+    const { changes, has_more } = result?.structuredContent ?? {};
+    assert.deepEqual(changes?.map((change) => change.decision_id), expected.slice(0, changes?.length));
+    return { ms: performance.now() - began, found: changes.length, callsLeft: Number(has_more) };
+  });
+  return {
+    measure: "That week over MCP",
+    result: `First changes in ${seconds(plain.ms)}; filtered, all in ${seconds(filtered.ms)}`,
+    guards: {
+      "the first call has changes": plain.found > 0,
+      "a filtered week is one call": filtered.found === droppedIds.length && filtered.callsLeft === 0,
+    },
+  };
 }
