@@ -135,6 +135,8 @@ Deno.test("a failure blocks a guarded command, lets an edit through with a notic
     [/RITHMO_MCP_TOKEN/, {}, { record: { token: "" } }],
     [/gone\.lock/, {}, { args: ["decisions.lock", "gone.lock", ...GUARD] }],
     [/No file matches/, {}, { args: ["decisions.lock", "*/gone.lock", ...GUARD] }],
+    [/No file matches/, {}, { args: ["decisions.lock", "servce/*/decisions.lock", ...GUARD] }],
+    [/servce/, {}, { args: ["decisions.lock", "servce/a/decisions.lock", ...GUARD] }],
     [/decisions\.lock:1.*merge-conflict/, { "decisions.lock": "<<<<<<< HEAD\n" }],
     [/has no pin/, { "decisions.lock": "# none\n" }],
     [/503/, { "decisions.lock": pins("down") }],
@@ -154,6 +156,7 @@ Deno.test("a failure blocks a guarded command, lets an edit through with a notic
 
 Deno.test("a broken file does not hide a change in another, and matters only under its folder", async () => {
   using dir = project({ ...BILLING, "services/bad/decisions.lock": "oops" });
+  dir.write("apps/a.ts", "");
   const scene = { args: [...NAMES, "apps/*/decisions.lock"] };
   allows(await dir.hook(edit("services/search/a.ts"), scene));
   dir.write("decisions.lock", "oops");
@@ -269,6 +272,7 @@ Deno.test("every failure of the process is exit code 2, with its cause on stderr
       [[], JSON.stringify(before("Bash", { cmd: "deploy" })), /field command/],
       [[], " ".repeat(33 << 20), /32 MiB/],
       [["--guard", "("], status, /--guard is not a regular expression/],
+      [["--guard", "'git push'"], status, /still in quotes/],
       [["--gaurd", "x"], status, /Did you mean --guard/],
       [["--help"], status, /Usage/],
     ]

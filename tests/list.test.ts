@@ -300,7 +300,7 @@ Deno.test("the notes repeat the filters, and say when the record has no earlier 
   ];
   assert.equal(
     (await listed(flags)).stderr,
-    `No decision matches --after 2026-03-01T00:00:00.000Z --status open --owner "a" --owner "b, c" --search "d e" --overdue\n`,
+    `No decision matches --after 2026-03-01T00:00:00.000Z --status open --owner "a" --owner "b, c" --search "d e" --overdue (a comma is part of a name: repeat --owner for several)\n`,
   );
   assert.match((await listed(["--history"], FEED.slice(1))).stderr, /Only a mirror has earlier states/);
   assert.equal((await listed(["--history", "--status", "dropped"])).stderr, "");

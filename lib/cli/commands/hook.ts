@@ -8,7 +8,11 @@ import { textSchema } from "../../support/validation.ts";
 import { defineCommand, EXIT, pinFilesOperand, secondsFlag } from "../command.ts";
 import { projectOf } from "../gates/hook_project.ts";
 
-const guardSchema = textSchema.transform((source, context) => {
+const guardSchema = textSchema.refine(
+  // Such a guard would match nothing, and every command would go ahead.
+  (source) => !/^(["']).*\1$/s.test(source),
+  "is still in quotes, which this shell did not remove. Use double quotes, once",
+).transform((source, context) => {
   try {
     // A command may have several lines, and ^ should match the start of each.
     return new RegExp(source, "m");

@@ -83,6 +83,7 @@ function noMatch({ after, status, owner = [], search, overdue, history }: Filter
     ...owner.map((name) => `--owner ${quote(name)}`),
     search && `--search ${quote(search)}`,
     overdue && "--overdue",
+    owner.some((name) => name.includes(",")) && "(a comma is part of a name: repeat --owner for several)",
   ].filter(Boolean).join(" ");
 }
 

@@ -37,7 +37,8 @@ export type SearchFailure = Pick<DecisionscopeError, "code" | "message" | "hint"
 
 export function failureOf(error: unknown, folder?: string): SearchFailure {
   const { code, message, hint } = asFailure(error);
-  return { code, message, hint, folder };
+  // A folder that does not exist may be a typo for any other.
+  return { code, message, hint, folder: folder && tryOrUndefined(() => Deno.lstatSync(folder)) && folder };
 }
 
 export function readPinSet(
