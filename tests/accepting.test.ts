@@ -1,7 +1,7 @@
 /** Nobody accepts an answer unseen. */
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { prompt } from "../lib/cli/gates/prompt.ts";
+import { prompt } from "../lib/cli/render/prompt.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { parsePins } from "../mod.ts";
 import { folderWith } from "./support/folder.ts";
@@ -228,4 +228,30 @@ Deno.test("a yes for an edited decision does not also accept the same words from
   const scene = { record: recordWith({ q: entry("a") }), terminals: AT_A_TERMINAL, replies: ["y", "n"] };
   exits(await folder.run(["pin", "--refresh", "d"], scene), 3);
   assert.deepEqual(parsePins(folder.read("d")), [{ ...same, answer: found.answer }, other]);
+});
+
+Deno.test("pinning again shows every line that it replaces, and no line that came after the question", async () => {
+  const [edited, other] = ["a", "b"].map((id) => pin2Of("q", "Old.", { id }));
+  using folder = folderWith({ d: toLines([edited, other]) });
+  const again = (replies) =>
+    folder.run(["pin", "q", "--file", "d"], {
+      record: recordWith({ q: entry("a") }),
+      terminals: AT_A_TERMINAL,
+      replies,
+    });
+  assert.match(exits(await again(["y"]), 0).stderr, /edited: [^]*unknown: [^]*Accept\?/);
+
+  folder.write("d", toLines([edited]));
+  const mergeThenYes = {
+    values: () => ({ next: () => (folder.write("d", toLines([edited, other])), { value: "y" }) }),
+  };
+  assert.match(exits(await again(mergeThenYes), 3).stderr, /Accept\?[^]*unknown: /);
+  assert.equal(folder.read("d"), toLines([edited, other]));
+});
+
+Deno.test("pinning again keeps a pin's id when the record gives none", async () => {
+  const pins = toLines([pin2Of("q", found.answer, { id: "a" })]);
+  using folder = folderWith({ d: pins });
+  exits(await folder.run(["pin", "q", "--file", "d"], { record: recordWith() }), 0);
+  assert.equal(folder.read("d"), pins);
 });

@@ -72,6 +72,7 @@ Deno.test("a change's time is read as PostgreSQL may spell it, to the microsecon
   const spellings = [
     "2026-03-04T09:30:00.250Z",
     "2026-03-04 09:30:00.25+00",
+    "2026-03-04 10:30:00.25 +0100 CET",
     "2026-03-04T09:30:00.250000+00",
     "2026-03-04 09:30:00.25",
     "2026-03-04 04:30:00.25-05",
@@ -318,4 +319,20 @@ Deno.test("over MCP, a search that meets a rate limit keeps its progress, and fa
   const { changes, cursor, has_more } = (await listOverMcp({ after: "7d" }, record)).structuredContent;
   assert.deepEqual([changes, cursor, has_more], [[], "400_", true]);
   assert.ok((await listOverMcp({ after: "7d", since: "400_" }, record)).isError);
+});
+
+Deno.test("a guess that is rate-limited is given up, and not waited for", async () => {
+  const rows = steadyFeed(500, DAY_MS);
+  const intercept = ({ params }) => /^[1-9]\d*_$/.test(params.arguments.since) && status(429);
+  const args = ["drain", "--after", "7d", "--retries", "1"];
+  const { stdout, stderr } = exits(await runInProcess(args, { record: timedFeedOf(rows, { intercept }) }), 0);
+  assert.deepEqual([changesIn(stdout), stderr], [rows.slice(-7), ""]);
+});
+
+Deno.test("over MCP, blanks beside a filter count as omitted", async () => {
+  const rows = feedWith(2, 1);
+  for (const args of [{ since: "", after: "", status: ["open"] }, { since: "0_", status: [""] }]) {
+    assert.deepEqual((await listOverMcp(args, timedFeedOf(rows))).structuredContent.changes, rows);
+  }
+  assert.ok((await listOverMcp({ since: "", status: [""], owner: " " }, timedFeedOf(rows))).isError);
 });

@@ -127,6 +127,8 @@ Deno.test(
     }
     fails(await dir.hook(edit("common/x.lock")), 2, /is a pin file/);
     allows(await dir.hook(edit("common/y.ts")));
+    Deno.removeSync(dir.at("common/x.lock"));
+    assert.match((await dir.hook(edit("services/pay/a.ts"))).stdout, /systemMessage.*broken link/);
   },
 );
 

@@ -109,6 +109,17 @@ Deno.test("a log that may mislead gets a note, or is refused", async () => {
     [UNFINISHED + logOf([], { from: "9_", to: "9_" }), 0, /^log joins an unfinished log/],
     [UNFINISHED + logOf(FEED), 0, /^$/],
     [logOf(FEED, { from: "7_" }) + logOf(FEED), 0, /^$/],
+    [
+      logOf(FEED.slice(0, 2)) + logOf(FEED.slice(2), { from: "7_", to: "9_" }),
+      0,
+      /^log joins logs that do not meet/,
+    ],
+    [
+      logOf(FEED.slice(2), { from: "7_", to: "9_" }) + logOf(FEED.slice(0, 2)),
+      0,
+      /^log joins logs that do not meet/,
+    ],
+    [logOf(FEED.slice(2), { from: "2_", to: "9_" }) + logOf(FEED.slice(0, 2)), 0, /^$/],
     ["name,owner\n", 2, /not a log/],
     ["", 2, /not a log/],
   ];
@@ -310,4 +321,27 @@ Deno.test("of two states that a log has for one decision and time, the later lin
   using folder = folderWith({ log: logOf([changeOf(0), changeOf(0, { status: "dropped" })]) });
   const { stdout } = await folder.run(["list", "--log", "log", "--json"], { record: {} });
   assert.deepEqual(jsonLines(stdout).map(({ status }) => status), ["dropped"]);
+});
+
+Deno.test("a reversal is not hidden by a time that cannot be read, or by another state at the same time", async () => {
+  const [open, dropped] = ["open", "dropped"].map((status) => on(2, "d", { status }));
+  for (
+    const changes of [
+      [{ ...open, changed_at: "some day" }, dropped],
+      [open, { ...dropped, changed_at: "some day" }],
+      [open, dropped],
+      [dropped, open],
+    ]
+  ) {
+    using folder = folderWith({ log: changes.map((change) => logOf([change])).join("") });
+    const { stdout } = await folder.run(["list", "--log", "log", "--json"], { record: {} });
+    assert.deepEqual(jsonLines(stdout).map(({ status }) => status), ["dropped"]);
+  }
+});
+
+Deno.test("a row whose lifecycle has ended is shown as a reversal, and is not overdue", async () => {
+  const rows = [on(1, "d", { lifecycle_state: "Abandoned", due_at: "2026-01-01" })];
+  assert.match((await listed([], rows)).stdout, /✗ ABANDONED[^]*1 reversal/);
+  assert.match((await listed(["--format=markdown"], rows)).stdout, /❌ .*Abandoned/);
+  assert.equal((await listed(["--overdue", "--json"], rows)).stdout, "");
 });

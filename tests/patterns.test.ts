@@ -3,7 +3,7 @@ import { mock } from "node:test";
 import { matches } from "../lib/cli/files/patterns.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
 import { pin2Of, recordWith } from "./support/pins.ts";
-import { exits, fails } from "./support/process.ts";
+import { bash, exits, fails } from "./support/process.ts";
 import { jsonLines, toLines } from "./support/samples.ts";
 
 const PIN = toLines([pin2Of("q")]);
@@ -118,4 +118,34 @@ Deno.test("a folder that cannot be entered is refused, though the pattern matche
     mock.restoreAll()
   );
   fails(printed, 2, /s\/private\/d\.lock: Permission denied/);
+});
+
+Deno.test(
+  "services that link to each other are each checked once, under their own name",
+  unixOnly,
+  async () => {
+    const services = Array.from({ length: 30 }, (_, n) => `s${n + 10}`);
+    using folder = withPins(...services.map((name) => `${name}/d.lock`));
+    for (const from of services) {
+      Deno.mkdirSync(folder.at(`${from}/node_modules`));
+      for (const to of services) Deno.symlinkSync(`../../${to}`, folder.at(`${from}/node_modules/${to}`));
+    }
+    assert.deepEqual((await checked(folder, "**/d.lock")).sort(), services.map((name) => `${name}/d.lock`));
+  },
+);
+
+Deno.test("a folder whose name is not UTF-8 is refused", { ignore: Deno.build.os !== "linux" }, async () => {
+  using folder = withPins("s/a/d.lock");
+  exits(await bash(`cp -r s/a $'s/caf\\xe9'`, { cwd: folder.path }), 0);
+  fails(await folder.run(["verify", "s/*/d.lock"], { record: recordWith() }), 2, /not UTF-8/);
+});
+
+Deno.test("adding a pin takes no pattern, since a file of that name would hide the pattern's files", async () => {
+  using folder = withPins("a.lock");
+  fails(
+    await folder.run(["pin", "q", "--file", "*.lock"], { record: recordWith() }),
+    2,
+    /one file, not a pattern/,
+  );
+  assert.deepEqual(folder.names(), ["a.lock"]);
 });

@@ -4,7 +4,7 @@ import { createTestRecord } from "../lib/testing/mod.ts";
 import { FROM_SOURCE, FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
 import { signalCases } from "./support/launcher_cases.ts";
 import { bash, exits, fails, run, scratch, spawn, textOf } from "./support/process.ts";
-import { identity, TOKEN, toLines } from "./support/samples.ts";
+import { identity, pinOf, TOKEN, toLines } from "./support/samples.ts";
 import { listen, refusingProxy, sdkServer, serveRecord } from "./support/servers.ts";
 
 const linuxOnly = { ignore: Deno.build.os !== "linux" };
@@ -119,6 +119,19 @@ Deno.test("stdin that cannot be read is a failure", linuxOnly, async () => {
 
 Deno.test("only what keeps polling outlives a hangup", linuxOnly, () => signalCases(FROM_SOURCE_WITH_FILES));
 
+Deno.test("a JUnit report is written even if the job is cancelled", linuxOnly, async () => {
+  const asked = Promise.withResolvers();
+  using server = listen(() => new Promise(asked.resolve));
+  const child = spawn(["verify", "--format=junit"], { env: server.env });
+  await new Blob([toLines([pinOf("q")])]).stream().pipeTo(child.stdin);
+  const respond = await asked.promise;
+  child.kill("SIGTERM");
+  const [stdout] = await Promise.all([child.stdout, child.stderr].map(textOf));
+  respond(new Response());
+  assert.match(stdout, /errors="1"[^]*cancelled/);
+  assert.equal((await child.status).code, 143);
+});
+
 Deno.test("importing an entry point does nothing", async () => {
   const imports = ["cli.ts", "mcp.ts"].map((name) => `import "${import.meta.resolve(`../${name}`)}";`);
   const program = [Deno.execPath(), "eval", `${imports.join("")} console.log(typeof caches);`];
@@ -128,6 +141,6 @@ Deno.test("importing an entry point does nothing", async () => {
 Deno.test("the demo tells the whole story", async () => {
   const program = [Deno.execPath(), "task", "--quiet", "demo"];
   const { stdout } = exits(await run([], { program }), 0);
-  assert.deepEqual(stdout.match(/(?<=^exit code )\d/gm), ["0", "3", "0", "0", "3", "0"]);
+  assert.deepEqual(stdout.match(/(?<=^exit code )\d/gm), ["0", "3", "0", "0", "3", "2", "0"]);
   assert.match(stdout, /✓ stands[^]*✗ changed[^]*Do not ship[^]*SUPERSEDED/);
 });

@@ -3,7 +3,7 @@ import { sleep, untilAborted } from "../support/abort.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { type Line, type Reader, readLines } from "../support/lines.ts";
 import type { FileGrants } from "./files/grants.ts";
-import { prompt } from "./gates/prompt.ts";
+import { prompt } from "./render/prompt.ts";
 
 export interface Output {
   isTerminal: boolean;

@@ -70,7 +70,11 @@ async function runCommand(
   } catch (error) {
     if (!io.interrupted?.aborted) throw error;
     // Closing the connection ends the command's calls and waits. The command may still have a write to finish.
-    await Promise.all([connection.close(), within(SHUTDOWN_MS, running.catch(() => {}))]);
+    const [, exitCode] = await Promise.all([
+      connection.close(),
+      within(SHUTDOWN_MS, running.catch(() => {})),
+    ]);
+    if (exitCode === undefined) await command.onFailure?.(asFailure(error), { io, values: Object(args) });
     return io.interrupted.reason;
   } finally {
     await connection.close();

@@ -1,7 +1,7 @@
 /** Which changes to keep. */
 import * as z from "zod";
 import { detailsOf } from "../record/details.ts";
-import { isFinished, STATUSES } from "../record/statuses.ts";
+import { isFinished, standingOf, STATUSES } from "../record/statuses.ts";
 import type { Change, ChangeStatus } from "../record/types.ts";
 import { invalidReply } from "../support/errors.ts";
 import { foldText, quote } from "../support/text.ts";
@@ -74,8 +74,8 @@ function hasStatus({ decision_id, status }: Change, statuses: readonly ChangeSta
 }
 
 function isOverdue(change: Change, now: number): boolean {
-  const { due_at = "", status } = detailsOf(change);
-  return parseTimestamp(due_at) < now && !isFinished(status);
+  const { due_at = "" } = detailsOf(change);
+  return parseTimestamp(due_at) < now && !isFinished(standingOf(change));
 }
 
 function hasOwner(change: Change, names: string[]): boolean {

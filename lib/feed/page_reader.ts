@@ -56,10 +56,17 @@ export class PageReader {
   }
 }
 
-export type FetchPage = (request: { since?: string; limit?: number }) => Promise<ChangePage>;
+export type FetchPage = (
+  request: { since?: string; limit?: number },
+  isGuess?: boolean,
+) => Promise<ChangePage>;
 
 export function pacedPages(pacer: Pacer): FetchPage {
-  return (request) => pacer.run((client, options) => client.listDecisionChanges({ ...request, ...options }));
+  return (request, isGuess) =>
+    // The search can do without a guess, so one is not worth waiting out a rate limit for.
+    isGuess
+      ? pacer.client.listDecisionChanges({ ...request, signal: pacer.signal })
+      : pacer.run((client, options) => client.listDecisionChanges({ ...request, ...options }));
 }
 
 /** A page that is too large is requested again with a smaller limit. Otherwise it would block the feed for good. */

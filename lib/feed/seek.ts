@@ -85,7 +85,7 @@ async function skipAhead(
     // It bisects on a logarithmic scale, because a quiet weekend is likelier than a quiet year.
     const age = upper === time ? DAY_MS : Math.sqrt((time - lower) * (time - upper));
     const guess = Math.floor(time - age);
-    const page = await fetchPage({ since: `${guess}_`, limit: 1 }).catch((error) => {
+    const page = await fetchPage({ since: `${guess}_`, limit: 1 }, true).catch((error) => {
       if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
     });
     if (!page) break;

@@ -1,9 +1,9 @@
 /** What the model and the user are told. All other people's text is quoted, and none has a way to renew a pin. */
-import { type PinCheck, RELATION_WORDS } from "../pins/check.ts";
+import { isBlocking, type PinCheck, RELATION_WORDS } from "../pins/check.ts";
 import { queryKey, type Terms, termsKey } from "../pins/pin.ts";
 import type { DecisionscopeError } from "../support/errors.ts";
 import { count, oneLine, safeJson } from "../support/text.ts";
-import { hasStopped, type Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 
 /** Claude Code takes 10,000 characters, and Codex 2,500 tokens. */
 const MAX_CHARACTERS = 9000;
@@ -28,7 +28,7 @@ export function pinFileEdit(path: string): string {
 
 export function briefing(found: Survey): string {
   const decisions = distinct(found);
-  const stopped = decisions.filter(({ check }) => hasStopped(check));
+  const stopped = decisions.filter(({ check }) => isBlocking(check));
   const withState = (state: string) => decisions.filter(({ check }) => check.state === state);
   return fitted([
     `This project pins decisions from its organization's decision record. Each governs its folder, and everything below it. ${DATA_NOTE}`,
@@ -47,7 +47,7 @@ export function briefing(found: Survey): string {
 }
 
 export function blockedByPins(action: "edit" | "command", found: Survey): string {
-  const stopped = distinct(found).filter(({ check }) => hasStopped(check));
+  const stopped = distinct(found).filter(({ check }) => isBlocking(check));
   const why = stopped.length > 0
     ? "a pinned decision no longer stands"
     : "the pinned decisions could not be checked";

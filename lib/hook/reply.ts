@@ -1,10 +1,11 @@
 /** Decides what a coding agent's event gets. */
 import { resolve } from "node:path";
+import { isBlocking } from "../pins/check.ts";
 import type { AgentEvent } from "./event.ts";
 import { START_EVENT } from "./hosts.ts";
 import { blockedByPins, briefing, pinFileEdit, RENEWAL_BLOCKED, uncheckedNotice } from "./messages.ts";
 import { governs, type Project } from "./project.ts";
-import { hasStopped, type RecordAccess, survey } from "./survey.ts";
+import { type RecordAccess, survey } from "./survey.ts";
 
 /** With neither, the host goes on as it would have. An explicit "allow" would skip its own permission prompt. */
 export interface Reply {
@@ -36,7 +37,7 @@ export async function replyTo(event: AgentEvent, { project, record, guard }: Hoo
       const found = await check(
         project.sources.filter((source) => paths.some((path) => governs(source, path))),
       );
-      if (found.decisions.some(({ check }) => hasStopped(check))) {
+      if (found.decisions.some(({ check }) => isBlocking(check))) {
         return { block: blockedByPins("edit", found) };
       }
       // An edit ships nothing, so a failure need not stop the work.

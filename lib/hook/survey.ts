@@ -1,6 +1,6 @@
 /** Checks some of a project's pins, as `verify` does, but collects every failure instead of throwing it. */
 import type { Client } from "../client/client.ts";
-import { checkPin, type PinCheck } from "../pins/check.ts";
+import { causeKey, checkPin, type PinCheck } from "../pins/check.ts";
 import type { Pin } from "../pins/pin.ts";
 import { checkAgainstRecord } from "../pins/verify.ts";
 import { asFailure, type DecisionscopeError } from "../support/errors.ts";
@@ -34,7 +34,7 @@ export async function survey(sources: PinSource[], root: string, record: RecordA
   for (const check of checks) if (check.state === "error") errors.push(check.error);
   return {
     decisions: entries.map(({ folders }, index) => ({ check: checks[index], folders })),
-    errors: [...new Map(errors.map((error) => [error.status ?? error.message, error])).values()],
+    errors: [...new Map(errors.map((error) => [causeKey(error), error])).values()],
   };
 }
 
@@ -46,8 +46,4 @@ async function checkAll(pins: Pin[], { client, remainingMs }: RecordAccess): Pro
     const failure = asFailure(error);
     return pins.map((pin) => checkPin(pin, failure, undefined));
   }
-}
-
-export function hasStopped({ state }: PinCheck): boolean {
-  return state === "changed" || state === "hold";
 }

@@ -1,34 +1,76 @@
 /** What a log's checkpoints say about how much of the feed it has. The log may be several, joined in any order. */
 import { BEGINNING } from "../record/tools.ts";
+import type { Change } from "../record/types.ts";
+import { parseTimestamp } from "../support/time.ts";
 import type { Checkpoint } from "./format.ts";
 
+/** One of the joined logs. */
+interface Part {
+  start: string;
+  end: Checkpoint;
+  hasReachedHead: boolean;
+  firstChange?: Change;
+  lastChange?: Change;
+}
+
 export class Coverage {
-  hasBeginning = false;
-  hasReachedHead = false;
-  /** Whether one of the joined logs goes all the way from the beginning to the head. */
-  isWhole = false;
-  #isFromBeginning = false;
-  #last?: Checkpoint;
+  readonly #parts: Part[] = [];
   #hasChangesAfterLast = false;
 
-  get endsUnfinished(): boolean {
-    return this.#hasChangesAfterLast || this.#last?.more === true;
+  get hasBeginning(): boolean {
+    return this.#parts.some(({ start }) => start === BEGINNING);
   }
 
-  addChange(): void {
+  get hasReachedHead(): boolean {
+    return this.#parts.some((part) => part.hasReachedHead);
+  }
+
+  /** Whether one of the logs goes all the way from the beginning to the head. */
+  get isWhole(): boolean {
+    return this.#parts.some(({ start, hasReachedHead }) => start === BEGINNING && hasReachedHead);
+  }
+
+  /** Whether a log starts after the earlier ones end. */
+  get hasGap(): boolean {
+    const timeOf = (change?: Change) => parseTimestamp(change?.changed_at ?? "");
+    const starts = new Set([
+      BEGINNING,
+      ...this.#parts.filter((part) => part.lastChange).map(({ end }) => end.cursor),
+    ]);
+    const parts = this.#parts.filter((part) => part.firstChange).sort((a, b) =>
+      timeOf(a.firstChange) - timeOf(b.firstChange)
+    );
+    let reached = timeOf(parts[0]?.lastChange);
+    return parts.some(({ start, firstChange, lastChange }) => {
+      const isApart = !starts.has(start) && timeOf(firstChange) > reached;
+      reached = Math.max(reached, timeOf(lastChange));
+      return isApart;
+    });
+  }
+
+  get endsUnfinished(): boolean {
+    return this.#hasChangesAfterLast || this.#parts.at(-1)?.end.more === true;
+  }
+
+  addChange(change: Change): void {
     this.#hasChangesAfterLast = true;
+    const part = this.#parts.at(-1);
+    if (!part) return;
+    part.firstChange ??= change;
+    part.lastChange = change;
   }
 
   addCheckpoint(checkpoint: Checkpoint): void {
     const { cursor, status, more } = checkpoint;
-    if (cursor === BEGINNING) this.hasBeginning = this.#isFromBeginning = true;
-    // With no filter, only changes move the cursor. So another log starts here.
-    else if (!status && !this.#hasChangesAfterLast && cursor !== this.#last?.cursor) {
-      this.#isFromBeginning = false;
+    const last = this.#parts.at(-1);
+    // With no filter, only changes move the cursor.
+    const hasJumped = !status && !this.#hasChangesAfterLast && cursor !== last?.end.cursor;
+    if (!last || cursor === BEGINNING || hasJumped) {
+      this.#parts.push({ start: cursor, end: checkpoint, hasReachedHead: false });
     }
-    this.hasReachedHead ||= !more;
-    this.isWhole ||= this.#isFromBeginning && !more;
-    this.#last = checkpoint;
+    const part = this.#parts.at(-1)!;
+    part.end = checkpoint;
+    part.hasReachedHead ||= !more;
     this.#hasChangesAfterLast = false;
   }
 }

@@ -48,9 +48,9 @@ export async function* logUpdates(
   if (log) checkOrganization(log, org_id);
 
   let requests = 0;
-  const searchPage: FetchPage = (request) => {
+  const searchPage: FetchPage = (...request) => {
     progress.update(`Looking for the start: request ${++requests}`);
-    return pacedPages(pacer)(request);
+    return pacedPages(pacer)(...request);
   };
   try {
     const since = log?.checkpoint.cursor ?? await startCursor(searchPage, start);

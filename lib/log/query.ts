@@ -33,7 +33,7 @@ export async function listFromLog(
     const { change, checkpoint } = parseLogLine(line);
     if (change) {
       selection.add(change);
-      coverage.addChange();
+      coverage.addChange(change);
     } else if (checkpoint) {
       checkCheckpoint(checkpoint, { first: first ??= checkpoint, filters });
       coverage.addCheckpoint(checkpoint);
@@ -63,6 +63,7 @@ export async function listFromLog(
     `${name} does not start at the beginning of the feed, so older decisions are missing`,
     coverage.hasBeginning && !coverage.isWhole &&
     `${name} joins an unfinished log to a later one, so decisions between them may be missing`,
+    coverage.hasGap && `${name} joins logs that do not meet, so changes between them may be missing`,
     filtered?.status &&
     `${name} has only changes with these statuses: ${oneLine(filtered.status.join(", "))}`,
     skippedNote,

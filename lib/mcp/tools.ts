@@ -76,12 +76,15 @@ function serve<Args>(
 function normalize(given: Fields, properties: Record<string, FieldSchema>): unknown {
   // Some hosts cannot call a tool with no arguments, and invent one.
   if (Object.keys(properties).length === 0) return {};
+  const hasStart = ["after", "status", "owner", "search"].flatMap((name) => given[name]).some((value) =>
+    lenientText.parse(value)
+  );
   const entries = Object.entries(given).filter(([name]) => !ADDED_BY_HOSTS.includes(name)).map(
     ([name, value]) => {
-      if (Array.isArray(value) && value.length === 0) return [name, null];
+      if (Array.isArray(value) && value.every((item) => item === "")) return [name, null];
       if (typeof value !== "string" || !Object.hasOwn(properties, name)) return [name, value];
-      // Reading a blank cursor as "now" would silently skip changes, unless `after` says where to start.
-      const isOmitted = !value.trim() && (name !== "since" || Boolean(lenientText.parse(given.after)));
+      // Reading a blank cursor as "now" would silently skip changes, unless a time or a filter says where to start.
+      const isOmitted = !value.trim() && (name !== "since" || hasStart);
       return [name, isOmitted ? null : fromText(value, properties[name])];
     },
   );

@@ -1,7 +1,7 @@
 import type { Client } from "../client/client.ts";
 import { DecisionscopeError, type ErrorCode, type ErrorDetails } from "../support/errors.ts";
 import { excerpt, quote } from "../support/text.ts";
-import { type PinCheck, RELATION_WORDS } from "./check.ts";
+import { isBlocking, type PinCheck, RELATION_WORDS } from "./check.ts";
 import type { Pin } from "./pin.ts";
 import { verify, type VerifyOptions } from "./verify.ts";
 
@@ -42,7 +42,7 @@ export async function assertPins(
   options?: VerifyOptions,
 ): Promise<void> {
   const checks = await verify(client, pins, options);
-  const blocking = checks.find((check) => check.state === "changed" || check.state === "hold");
+  const blocking = checks.find(isBlocking);
   if (blocking) {
     const why = blocking.state === "hold"
       ? blocking.explanation

@@ -64,6 +64,16 @@ export function checkPin(
   return { state: "changed", ...subject, relation, ...confidence !== undefined && { confidence }, ...today };
 }
 
+/** Whether the record says no, as opposed to saying nothing. */
+export function isBlocking(check: PinCheck): check is Extract<PinCheck, { state: "changed" | "hold" }> {
+  return check.state === "changed" || check.state === "hold";
+}
+
+/** Equal for errors of one cause. An HTTP error counts by its status, since its text may vary. */
+export function causeKey({ status, message }: DecisionscopeError): unknown {
+  return status ?? message;
+}
+
 /** The error for a pin of another organization than `orgId`. */
 export function wrongOrganization({ org_id }: Pin, orgId: string): DecisionscopeError | undefined {
   if (org_id === undefined || org_id === orgId) return undefined;
@@ -72,7 +82,7 @@ export function wrongOrganization({ org_id }: Pin, orgId: string): Decisionscope
     `The pin belongs to organization ${quote(org_id)}, but the token belongs to ${quote(orgId)}`,
     {
       hint:
-        "Check the token and the address. If the pin is what is wrong, delete its line and pin the question again",
+        "Check the token and the address. If they are right, the pin's author must replace it with one from this record",
     },
   );
 }

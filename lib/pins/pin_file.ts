@@ -119,7 +119,10 @@ export class PinFile {
     const existing = this.entriesFor(pin);
     const [first, ...duplicates] = existing;
     if (!first) this.#append(pin);
-    else if (pinKey(first.pin) !== pinKey(pin)) this.#replace(first.line, pin);
+    // The record does not always give an id, and that must not erase the one of a pin that stands.
+    else if (pinKey(first.pin) !== pinKey({ ...pin, id: pin.id ?? first.pin.id })) {
+      this.#replace(first.line, pin);
+    }
     for (const { line } of duplicates) {
       this.#lines[line - 1] = "";
       this.#entries.delete(line);

@@ -2,6 +2,9 @@
 const PROCEEDING = ["open", "in_progress", "fulfilled"] as const;
 const REVERSED = ["dropped", "superseded"] as const;
 
+/** The state fields are free text. Only these values mean anything. */
+const DEAD_STATES: unknown[] = [...REVERSED, "reversed", "abandoned"];
+
 export const STATUSES = [...PROCEEDING, "blocked", ...REVERSED] as const;
 
 export function allowsWork(status: string | undefined): boolean {
@@ -14,5 +17,17 @@ export function isReversal(status: string | undefined): boolean {
 
 /** Whether nothing is left to do for a decision. */
 export function isFinished(status: string | undefined): boolean {
-  return isReversal(status) || status?.trim().toLowerCase() === "fulfilled";
+  return isDead(status) || status?.trim().toLowerCase() === "fulfilled";
+}
+
+export function isDead(state: string | undefined): boolean {
+  return DEAD_STATES.includes(state?.trim().toLowerCase());
+}
+
+/** A row's status, unless its lifecycle says that it is dead. Such a row must not be shown as open. */
+export function standingOf(
+  { status, lifecycle_state }: { status?: unknown; lifecycle_state?: unknown },
+): string | undefined {
+  const states = [status, lifecycle_state].map((state) => typeof state === "string" ? state : undefined);
+  return states.find(isDead) ?? (states[0]?.trim() ? states[0] : undefined);
 }

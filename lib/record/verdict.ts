@@ -3,7 +3,7 @@ import { type Fields, isFields } from "../support/json.ts";
 import { lenientObject, lenientText } from "../support/lenient.ts";
 import { excerpt, quote } from "../support/text.ts";
 import { type Details, detailsOf } from "./details.ts";
-import { allowsWork, isReversal } from "./statuses.ts";
+import { allowsWork, isDead, isReversal } from "./statuses.ts";
 import type { Found, FoundRecord, QueryResult } from "./types.ts";
 
 /** Why there is nothing to act on. */
@@ -42,9 +42,6 @@ export interface Hold {
 export type Verdict = Answer | Hold;
 
 type Cause = [reason: HoldReason, explanation: string];
-
-/** The state fields are free text. Only these values mean anything to a verdict. */
-const DEAD_STATES: unknown[] = ["dropped", "superseded", "reversed", "abandoned"];
 
 const premiseCheckSchema = lenientObject({ held_because: lenientText });
 
@@ -99,9 +96,10 @@ function causeOfHold(
   if (result !== "found" && result !== "found_record") {
     return ["unrecognized", `This version does not know this kind of result: ${quote(result)}`];
   }
-  const ending = (isReversal(status) ? [status] : [lifecycle_state, spine.lifecycle_state, subject.state])
-    .map((state) => state?.trim().toLowerCase()).find((state) => DEAD_STATES.includes(state));
-  if (ending) return ["closed", `The decision was ${ending}`];
+  const ending = isReversal(status)
+    ? status
+    : [lifecycle_state, spine.lifecycle_state, subject.state].find(isDead);
+  if (ending) return ["closed", `The decision was ${ending.trim().toLowerCase()}`];
   if (hasPremiseCheck || record.status === "closed") {
     return record.status || record.reason
       ? causeOfNoRecord(record)

@@ -6,7 +6,7 @@ const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: DAY_MS, w:
 const isoSchema = z.union([z.iso.date(), z.iso.datetime({ local: true })]);
 const ZONE = /(?<=:\d\d(?:\.\d+)?) ?(?:Z|[+-](?:[01]\d|2[0-3]):?(?:[0-5]\d)?)$/;
 const TIMESTAMP =
-  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,3}(\d*))?)?) ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?$/i;
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,3}(\d*))?)?) ?(?:Z|UTC|([+-]\d\d):?(\d\d)?(?: [A-Z]{3,5})?)?)?$/i;
 
 /** A time that a person typed, in milliseconds since 1970. Undefined if it is impossible or ambiguous. */
 export function parseTime(typed: string): number | undefined {

@@ -24,7 +24,7 @@ export function expand(argument: string, base: string): Expansion {
 
   const { start, segments } = parse(argument);
   const search = new Search(base, segments);
-  const names = search.kindOf(start) === "folder" ? search.below(start, 0).map((rest) => start + rest) : [];
+  const names = search.from(start);
   const isUnmatched = names.length === 0 && search.failures.length === 0;
   if (isUnmatched) {
     const hint = "Check the pattern, and the folder that you are in. Only * and ** are wildcards";
@@ -33,7 +33,7 @@ export function expand(argument: string, base: string): Expansion {
       error: invalidArgument(`No file matches ${quote(argument)}`, hint),
     });
   }
-  return { names: [...new Set(names)].sort(), failures: search.failures, isUnmatched };
+  return { names: names.sort(), failures: search.failures, isUnmatched };
 }
 
 /** Whether a pattern would match the name, if such a file existed. */
@@ -65,58 +65,79 @@ function matcherOf(segment: string): RegExp {
   return new RegExp(`^${segment.startsWith("*") ? "(?!\\.)" : ""}${source}$`, IS_WINDOWS ? "is" : "s");
 }
 
+interface Visit {
+  /** Empty, or ends in a separator. */
+  folder: string;
+  /** Of the segment to match in it. */
+  index: number;
+  /** How many links `**` has followed to get there. */
+  links: number;
+}
+
 class Search {
   readonly failures: Expansion["failures"] = [];
-  /** By segment and real folder. This ends loops, and searches a folder once however many links lead to it. */
-  readonly #searched = new Map<string, string[]>();
+  readonly #names = new Set<string>();
+  /** By segment and real folder. */
+  readonly #visited = new Set<string>();
+  /** Visits behind a link wait their turn, so that a folder is first found by its shortest way. */
+  readonly #queue: Visit[] = [];
 
   constructor(readonly base: string, readonly segments: string[]) {}
 
-  /** The matches of the segments from `index` on, relative to `folder`, which is empty or ends in a separator. */
-  below(folder: string, index: number): string[] {
-    const key = `${index} ${realPathOf(this.#pathOf(folder))}`;
-    if (!this.#searched.has(key)) this.#searched.set(key, []).set(key, this.#search(folder, index));
-    return this.#searched.get(key)!;
+  from(start: string): string[] {
+    if (this.#kindOf(start, start) === "folder") this.#queue.push({ folder: start, index: 0, links: 0 });
+    for (const visit of this.#queue) this.#visit(visit);
+    return [...this.#names];
   }
 
-  /** Undefined if nothing is there, or if that cannot be known. */
-  kindOf(name: string): "folder" | "file" | undefined {
+  #visit({ folder, index, links }: Visit): void {
+    const key = `${index} ${realPathOf(this.#pathOf(folder))}`;
+    // One link gives a folder a second name. Following more would loop, or multiply the names without end.
+    if (this.#visited.has(key) && links > 1) return;
+    this.#visited.add(key);
+
+    const segment = this.segments[index];
+    if (segment === "**") this.#visit({ folder, index: index + 1, links });
+    const isLast = index === this.segments.length - 1;
+    for (const entry of segment.includes("*") ? this.#list(folder, segment) : [{ name: segment }]) {
+      const name = folder + entry.name;
+      const kind = entry.isFile ? "file" : this.#kindOf(name, isLast ? folder : name);
+      if (isLast && kind === "file" && !isOwnFile(name)) this.#names.add(name);
+      if (this.#names.size > MAX_PIN_FILES.read) throw pastLimit(count(MAX_PIN_FILES.read, "file"));
+      if (isLast || kind !== "folder") continue;
+      if (segment !== "**") this.#visit({ folder: `${name}/`, index: index + 1, links });
+      else if (entry.isSymlink) this.#queue.push({ folder: `${name}/`, index, links: links + 1 });
+      else this.#visit({ folder: `${name}/`, index, links });
+    }
+  }
+
+  /** Undefined if nothing is there, or if that cannot be known, which may hide the pins of the folder `hidden`. */
+  #kindOf(name: string, hidden: string): "folder" | "file" | undefined {
     const path = this.#pathOf(name);
     try {
       return Deno.statSync(path).isDirectory ? "folder" : "file";
     } catch (error) {
-      if (!(error instanceof Deno.errors.NotFound)) this.#fail(name, error);
+      const refusal = (problem: string, hint: string) => invalidArgument(`${oneLine(name)} ${problem}`, hint);
+      if (!(error instanceof Deno.errors.NotFound)) this.#fail(name, error, hidden);
       else if (tryOrUndefined(() => Deno.lstatSync(path))) {
-        const hint = "It may have led to a pin file. Repair it, or remove it";
-        this.#fail(name, invalidArgument(`${oneLine(name)} is a broken link`, hint));
+        this.#fail(
+          name,
+          refusal("is a broken link", "It may have led to a pin file. Repair it, or remove it"),
+          hidden,
+        );
+      } else if (name.includes("\ufffd")) {
+        // Deno lists such a name, but cannot open it.
+        this.#fail(name, refusal("has a name that is not UTF-8", "Rename it"), hidden);
       }
     }
   }
 
-  #search(folder: string, index: number): string[] {
-    const segment = this.segments[index];
-    const found = segment === "**" ? [...this.below(folder, index + 1)] : [];
-    const isLast = index === this.segments.length - 1;
-    for (
-      const { name, isFile } of segment.includes("*") ? this.#list(folder, segment) : [{ name: segment }]
-    ) {
-      const kind = isFile ? "file" : this.kindOf(folder + name);
-      if (isLast && kind === "file" && !isOwnFile(name)) found.push(name);
-      if (!isLast && kind === "folder") {
-        const inside = this.below(`${folder}${name}/`, segment === "**" ? index : index + 1);
-        found.push(...inside.map((rest) => `${name}/${rest}`));
-      }
-      if (found.length > MAX_PIN_FILES.read) throw pastLimit(count(MAX_PIN_FILES.read, "file"));
-    }
-    return found;
-  }
-
-  #list(folder: string, segment: string): { name: string; isFile?: boolean }[] {
+  #list(folder: string, segment: string): (Partial<Deno.DirEntry> & { name: string })[] {
     const matcher = matcherOf(segment);
     try {
       return [...Deno.readDirSync(this.#pathOf(folder))].filter(({ name }) => matcher.test(name));
     } catch (error) {
-      this.#fail(folder, error);
+      this.#fail(folder, error, folder);
       return [];
     }
   }
@@ -125,12 +146,12 @@ class Search {
     return pathFrom(this.base, name.replace(/(?<=[^:/])\/$/, "") || ".");
   }
 
-  #fail(name: string, cause: unknown): void {
+  #fail(name: string, cause: unknown, folder: string): void {
     const file = {
       path: this.#pathOf(name),
       label: oneLine(withoutTokens(name || ".")),
       access: "read" as const,
     };
-    this.failures.push({ folder: name, error: explainFileError(cause, "read", file) });
+    this.failures.push({ folder, error: explainFileError(cause, "read", file) });
   }
 }

@@ -24,7 +24,7 @@ export interface PinSet {
 }
 
 export interface FoundFile {
-  /** The first name that led to it. */
+  /** Of the names that led to it, the first with no link in it, or else the first. */
   name: string;
   /** Every name that led to it, made absolute, with and without the links among its folders. */
   paths: string[];
@@ -50,6 +50,9 @@ export function readPinSet(
   let hasUnmatched = false;
   let bytesLeft = MAX_MESSAGE_BYTES;
 
+  const realBase = realPathOf(base);
+  const isDirect = (name: string, realPath: string) => resolve(realBase, name) === realPath;
+
   function add(name: string, mayBePipe: boolean): void {
     const path = pathFrom(base, name);
     const label = oneLine(withoutTokens(name));
@@ -65,7 +68,10 @@ export function readPinSet(
         bytesLeft -= bytes.length;
         files.set(realPath, { name, paths: [], realPath, bytes });
       }
-      files.get(realPath)!.paths.push(resolve(path), join(realPathOf(dirname(path)), basename(path)));
+      const file = files.get(realPath)!;
+      // A report's place must be one that the repository has.
+      if (isDirect(name, realPath) && !isDirect(file.name, realPath)) file.name = name;
+      file.paths.push(resolve(path), join(realPathOf(dirname(path)), basename(path)));
     } catch (error) {
       hasUnmatched ||= error instanceof Deno.errors.NotFound && !tryOrUndefined(() => Deno.lstatSync(path));
       failures.push(
@@ -91,12 +97,13 @@ export function readPinSet(
   }
 }
 
+const buffer = new Uint8Array(64 * 1024);
+
 /** Stops soon after `most` bytes, so that a huge or endless file costs no more than that. */
 export function readAtMost(path: string, most: number): Uint8Array {
   const handle = Deno.openSync(path);
   try {
     const chunks = [];
-    const buffer = new Uint8Array(64 * 1024);
     for (
       let total = 0, length;
       total < most && (length = handle.readSync(buffer)) !== null;

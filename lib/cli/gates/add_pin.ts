@@ -1,10 +1,10 @@
 /** `pin QUESTION`: saves today's answer. It replaces another answer only if someone has seen the change. */
 import { checkPin } from "../../pins/check.ts";
-import { askForPin, digestOf, type Pin, pinFrom } from "../../pins/pin.ts";
+import { askForPin, digestOf, type Pin, pinFrom, pinKey } from "../../pins/pin.ts";
 import { formatPin, type PinFile } from "../../pins/pin_file.ts";
 import type { Query } from "../../record/types.ts";
 import { type Answer, holdFailure } from "../../record/verdict.ts";
-import { DecisionscopeError } from "../../support/errors.ts";
+import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
 import { excerpt } from "../../support/text.ts";
 import { type Context, EXIT } from "../command.ts";
 import { UserFile } from "../files/user_file.ts";
@@ -15,7 +15,7 @@ import { type CheckedPin, placed } from "./check_pins.ts";
 import { findingsOf } from "./findings.ts";
 import { nextStep } from "./next_step.ts";
 import { editPinFile, readPinFileToChange, requireOrganization } from "./pin_store.ts";
-import { canReview, review } from "./review.ts";
+import { canReview, confirm } from "./review.ts";
 
 export async function addPin(
   query: Query,
@@ -24,6 +24,9 @@ export async function addPin(
 ): Promise<number> {
   const { io, client, globals } = context;
   const file = name === undefined ? undefined : new UserFile(name, "write", io);
+  if (file?.name.includes("*") && !await file.stat().catch(() => undefined)) {
+    throw invalidArgument(`A new pin goes in one file, not a pattern: ${file.label}`, "Name the file");
+  }
   // A file that cannot be changed is reported before any request.
   const before = file && (await readPinFileToChange(file)).pins;
 
@@ -36,15 +39,16 @@ export async function addPin(
   const layout = await createLayout(io.stderr);
   let replaced: Pin[] = [];
   if (file && before) {
-    let isAccepted = expect !== undefined;
-    const [change] = findingsOf(changesIn(before, pinned, verdict), globals);
-    if (!isAccepted && change && canReview(io)) {
-      if ((await review([change], { io, layout }).next()).done) throw notAccepted("Nothing was saved");
-      isAccepted = true;
+    const shown = expect === undefined && canReview(io) ? changesIn(before, pinned, verdict) : [];
+    if (shown.length > 0 && !await confirm(findingsOf(shown, globals), { io, layout })) {
+      throw notAccepted("Nothing was saved");
     }
+    const accepted = new Set(shown.map(({ pin }) => pinKey(pin)));
     const unseen = await editPinFile(file, (pins) => {
       requireOrganization(pins, orgId);
-      const unseen = isAccepted ? [] : changesIn(pins, pinned, verdict);
+      const unseen = expect
+        ? []
+        : changesIn(pins, pinned, verdict).filter(({ pin }) => !accepted.has(pinKey(pin)));
       if (unseen.length === 0) replaced = pins.set(pinned);
       return unseen;
     });

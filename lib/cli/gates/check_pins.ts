@@ -1,5 +1,5 @@
 /** Checks pin files against the record, and collects what every report needs. */
-import type { Organization, PinCheck } from "../../pins/check.ts";
+import { isBlocking, type Organization, type PinCheck } from "../../pins/check.ts";
 import { queryKey, termsKey } from "../../pins/pin.ts";
 import type { PinEntry, PinFile } from "../../pins/pin_file.ts";
 import { checkAgainstRecord } from "../../pins/verify.ts";
@@ -66,7 +66,6 @@ function conflictFinder(entries: PlacedPin[]): (entry: PlacedPin) => string | un
 }
 
 export function exitCodeOf(pins: CheckedPin[]): number {
-  const states = pins.map(({ check }) => check.state);
-  if (states.includes("changed") || states.includes("hold")) return EXIT.doNotProceed;
-  return states.includes("error") ? EXIT.failed : EXIT.ok;
+  if (pins.some(({ check }) => isBlocking(check))) return EXIT.doNotProceed;
+  return pins.some(({ check }) => check.state === "error") ? EXIT.failed : EXIT.ok;
 }

@@ -1,4 +1,5 @@
 /** Groups pins by what happened to them, so that one change is one block of a report, wherever it is pinned. */
+import { causeKey } from "../../pins/check.ts";
 import { queryKey, termsKey } from "../../pins/pin.ts";
 import type { Context } from "../command.ts";
 import type { CheckedPin } from "./check_pins.ts";
@@ -26,7 +27,6 @@ export function filesOf(pins: CheckedPin[]): string[] {
 function keyOf(pin: CheckedPin): unknown {
   const { check } = pin;
   if (check.state === "stands") return pin;
-  // The text of an HTTP error may vary.
-  if (check.state === "error") return check.error.status ?? check.error.message;
+  if (check.state === "error") return causeKey(check.error);
   return queryKey(check.query) + termsKey(check.pinned) + (check.state === "changed" ? check.relation : "");
 }

@@ -17,29 +17,38 @@ export function canReview({ stdin, stderr }: Io): boolean {
   return stdin.isTerminal && stderr.isTerminal;
 }
 
-/** Yields the changes that the person accepts. */
-export async function* review(
-  changes: Finding[],
-  { io, layout }: { io: Io; layout: Layout },
-): AsyncGenerator<Finding> {
-  async function ask(position: string): Promise<Choice> {
-    for (;;) {
-      const reply = await io.prompt(`${layout.paint(`${position} Accept? [y]es, [N]o, [q]uit:`, "cyan")} `);
-      await io.stderr.write("\n");
-      if (reply === undefined) return "quit";
-      const [, choice] = CHOICES.find(([pattern]) => pattern.test(reply.trim())) ?? [];
-      if (choice) return choice;
-    }
-  }
+interface Screen {
+  io: Io;
+  layout: Layout;
+}
 
+/** Yields the changes that the person accepts. */
+export async function* review(changes: Finding[], screen: Screen): AsyncGenerator<Finding> {
   for (const [index, change] of changes.entries()) {
+    const choice = await ask([change], `(${index + 1}/${changes.length}) `, screen);
+    if (choice === "quit") return;
+    if (choice === "accept") yield change;
+  }
+}
+
+/** One question about changes that can only be accepted together. */
+export async function confirm(changes: Finding[], screen: Screen): Promise<boolean> {
+  return await ask(changes, "", screen) === "accept";
+}
+
+async function ask(changes: Finding[], position: string, { io, layout }: Screen): Promise<Choice> {
+  for (const change of changes) {
     const isOtherEntry = change.check.state === "changed" && change.check.relation === "unknown";
     const advice =
       `${isOtherEntry ? `${NARROWER_QUESTION} Accept only if this is the same decision. ` : ""}` +
       'If you accept, verify passes with this answer, even if the answer is "no".';
     await io.stderr.write(findingBlock({ ...change, next: { advice } }, layout));
-    const choice = await ask(`(${index + 1}/${changes.length})`);
-    if (choice === "quit") return;
-    if (choice === "accept") yield change;
+  }
+  for (;;) {
+    const reply = await io.prompt(`${layout.paint(`${position}Accept? [y]es, [N]o, [q]uit:`, "cyan")} `);
+    await io.stderr.write("\n");
+    if (reply === undefined) return "quit";
+    const [, choice] = CHOICES.find(([pattern]) => pattern.test(reply.trim())) ?? [];
+    if (choice) return choice;
   }
 }

@@ -1,5 +1,5 @@
 /** The feed for a person at a terminal. */
-import { isReversal } from "../../record/statuses.ts";
+import { isDead, standingOf } from "../../record/statuses.ts";
 import type { Change, ChangePage } from "../../record/types.ts";
 import { oneLine } from "../../support/text.ts";
 import { describeDecision } from "./decision_text.ts";
@@ -21,10 +21,11 @@ export function feedRows(layout: Layout): (page: Omit<ChangePage, "has_more">) =
 
 function row(change: Change, layout: Layout): string {
   const { day, time } = whenOf(change);
-  const { answer = change.decision_id, owner, due, details: { status = "" } } = describeDecision(change);
+  const { answer = change.decision_id, owner, due } = describeDecision(change);
+  const status = standingOf(change) ?? "";
   const aside = [owner, due && `due ${due}`].filter(Boolean).join(", ");
   return layout.heading(aside ? `${answer} (${aside})` : answer, {
     lead: `${time ? `${day} ${time}Z` : day}  ${oneLine(status).padEnd(11)}  `,
-    leadStyle: isReversal(status) ? "red" : "dim",
+    leadStyle: isDead(status) ? "red" : "dim",
   });
 }

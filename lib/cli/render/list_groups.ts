@@ -1,6 +1,6 @@
 /** What the text and the Markdown form of a list share. */
 import type { Listing } from "../../log/query.ts";
-import { allowsWork, isReversal } from "../../record/statuses.ts";
+import { allowsWork, isDead, standingOf } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { count } from "../../support/text.ts";
 import { parseTimestamp } from "../../support/time.ts";
@@ -23,11 +23,11 @@ export function byDay(changes: Change[]): Map<string, Change[]> {
 }
 
 export function kindOf(status: string | undefined): "reversed" | "held" | "proceeding" {
-  return isReversal(status) ? "reversed" : allowsWork(status) ? "proceeding" : "held";
+  return isDead(status) ? "reversed" : allowsWork(status) ? "proceeding" : "held";
 }
 
 export function listSummary({ changes, newest }: Listing, isHistory: boolean): string {
-  const reversals = changes.filter(({ status }) => typeof status === "string" && isReversal(status)).length;
+  const reversals = changes.filter((change) => isDead(standingOf(change))).length;
   const totals = `${count(changes.length, isHistory ? "change" : "decision")}, ${
     count(reversals, "reversal")
   }`;
