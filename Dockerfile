@@ -3,7 +3,6 @@ WORKDIR /src
 COPY deno.json deno.lock ./
 COPY lib lib
 COPY scripts scripts
-COPY tooling tooling
 RUN deno task compile
 # The final image has no mkdir, and some builders give a new WORKDIR to root.
 RUN mkdir /work

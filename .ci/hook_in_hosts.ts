@@ -12,8 +12,8 @@ import { hosts, shownFor } from "../../shared/acceptance/hosts.ts";
 import { found, pin2Of, replacedBy } from "../../shared/acceptance/payloads.ts";
 import type { Call } from "../../shared/acceptance/scripted_model.ts";
 import { blocksUnder } from "../tests/support/docs.ts";
-import { ON_LOOPBACK } from "../tooling/load/loopback.ts";
-import { run } from "../tooling/shell.ts";
+import { ON_LOOPBACK } from "../scripts/load/loopback.ts";
+import { run } from "../scripts/shell.ts";
 
 interface Agent {
   heading: string;

@@ -9,8 +9,8 @@ import { folder, group, main } from "../../shared/acceptance/harness.ts";
 import { type Host, hosts, shownFor } from "../../shared/acceptance/hosts.ts";
 import { found } from "../../shared/acceptance/payloads.ts";
 import { blocksUnder } from "../tests/support/docs.ts";
-import { privateCa } from "../tooling/load/private_ca.ts";
-import { startRelay } from "../tooling/load/relay.ts";
+import { privateCa } from "../scripts/load/private_ca.ts";
+import { startRelay } from "../scripts/load/relay.ts";
 
 type Variables = Record<string, string>;
 

@@ -1,7 +1,7 @@
 /** `deno task compile [--target T | --all] [--deno PATH]`: bundles the program, then compiles the bundle. */
 import { join } from "node:path";
-import { bundle, compile, compilerAt, plan } from "../tooling/build.ts";
-import { ROOT, runScript } from "../tooling/shell.ts";
+import { bundle, compile, compilerAt, plan } from "./build.ts";
+import { ROOT, runScript } from "./shell.ts";
 
 await runScript(async () => {
   const { deno, builds } = plan(Deno.args);

@@ -2,7 +2,7 @@
 import { outputOf } from "../lib/cli/io.ts";
 import { createLayout } from "../lib/cli/render/layout.ts";
 import { sleep } from "../lib/support/abort.ts";
-import { story } from "../tooling/story.ts";
+import { story } from "./story.ts";
 
 const READING_TIME_MS = 2500;
 

@@ -1,7 +1,7 @@
 /** `deno task npm`: builds the npm package. */
 import { join } from "node:path";
-import { NPM_TARBALL } from "../tooling/release/targets.ts";
-import { ROOT, runScript } from "../tooling/shell.ts";
+import { NPM_TARBALL } from "./release/targets.ts";
+import { ROOT, runScript } from "./shell.ts";
 import { packForNpm } from "./release/npm_package.ts";
 
 await runScript(async () => {

@@ -5,7 +5,7 @@ import { findCursorBefore } from "../lib/feed/seek.ts";
 import { DAY_MS, parseTime, parseTimestamp } from "../lib/support/time.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { drain, list, watch } from "../mod.ts";
-import { runInProcess } from "../tooling/in_process.ts";
+import { runInProcess } from "../scripts/in_process.ts";
 import {
   at,
   changeOf,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
 import widthOf from "string-width";
 import { unavailable } from "../lib/testing/ledger.ts";
-import { runInProcess } from "../tooling/in_process.ts";
+import { runInProcess } from "../scripts/in_process.ts";
 import { exits, fails } from "./support/process.ts";
 import { found } from "./support/samples.ts";
 import { answer, scripted } from "./support/scripted.ts";

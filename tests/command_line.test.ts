@@ -3,7 +3,7 @@ import { flagsOf, globalFlags } from "../lib/cli/command.ts";
 import { allCommands } from "../lib/cli/command_table.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { createClient, DecisionscopeError } from "../mod.ts";
-import { runInProcess } from "../tooling/in_process.ts";
+import { runInProcess } from "../scripts/in_process.ts";
 import { exits, fails } from "./support/process.ts";
 import { found, TOKEN } from "./support/samples.ts";
 import { answer, never, scripted } from "./support/scripted.ts";

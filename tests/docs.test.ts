@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { flagsOf, globalFlags } from "../lib/cli/command.ts";
 import { COMMANDS } from "../lib/cli/command_table.ts";
 import watch from "../lib/cli/commands/watch.ts";
-import { pictures } from "../tooling/pictures.ts";
-import { ROOT } from "../tooling/shell.ts";
+import { pictures } from "../scripts/pictures.ts";
+import { ROOT } from "../scripts/shell.ts";
 import { page } from "./support/docs.ts";
 
 const PAGES = globSync(["*.md", "docs/*.md"], { cwd: ROOT });

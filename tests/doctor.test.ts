@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
-import { runInProcess } from "../tooling/in_process.ts";
-import { FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
+import { runInProcess } from "../scripts/in_process.ts";
+import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { exits, run } from "./support/process.ts";
 import { identity, TOKEN } from "./support/samples.ts";
 import { answer, scripted, status } from "./support/scripted.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { unavailable } from "../lib/testing/ledger.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { assertPins, formatPin, parsePins, pin, verify } from "../mod.ts";
-import { runInProcess } from "../tooling/in_process.ts";
+import { runInProcess } from "../scripts/in_process.ts";
 import { utf16 } from "./support/folder.ts";
 import { pin2Of, replacing } from "./support/pins.ts";
 import { exits, fails, until } from "./support/process.ts";

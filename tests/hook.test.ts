@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readerOf } from "../lib/support/lines.ts";
 import { readEvent } from "../lib/hook/event.ts";
-import { FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
+import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
 import { pin2Of, recordWith, replacing, serverWith } from "./support/pins.ts";
 import { exits, fails, run, spawn, textOf } from "./support/process.ts";

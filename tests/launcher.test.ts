@@ -5,9 +5,9 @@ import { flagsOf, globalFlags, isPath } from "../lib/cli/command.ts";
 import { allCommands } from "../lib/cli/command_table.ts";
 import { namedFiles } from "../lib/cli/files/named_files.ts";
 import { describeSchema } from "../lib/support/validation.ts";
-import { bundle, bundleCommand } from "../tooling/build.ts";
-import { checkDefaultAccess, checkFiles, importsFromDisk, probeOf } from "../tooling/probe/confinement.ts";
-import { FROM_SOURCE_WITH_FILES, ROOT } from "../tooling/shell.ts";
+import { bundle, bundleCommand } from "../scripts/build.ts";
+import { checkDefaultAccess, checkFiles, importsFromDisk, probeOf } from "../scripts/probe/confinement.ts";
+import { FROM_SOURCE_WITH_FILES, ROOT } from "../scripts/shell.ts";
 import { launcherCases } from "./support/launcher_cases.ts";
 import { run, scratch } from "./support/process.ts";
 
@@ -31,7 +31,7 @@ Deno.test("the launcher gives up its own permissions", async () => {
 Deno.test("from source, it keeps the named files and gives up the folder", async () => {
   using folder = scratch();
   const probe = probeOf(
-    FROM_SOURCE_WITH_FILES.with(-1, join(ROOT, "tooling/probe/from_source.js")),
+    FROM_SOURCE_WITH_FILES.with(-1, join(ROOT, "scripts/probe/from_source.js")),
     folder.path,
   );
   await checkFiles(probe);

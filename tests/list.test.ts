@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import widthOf from "string-width";
 import { createDemoRecord } from "../lib/testing/demo.ts";
 import { list } from "../mod.ts";
-import { runInProcess } from "../tooling/in_process.ts";
+import { runInProcess } from "../scripts/in_process.ts";
 import { changeOf, changesUpTo, checkpoint, feedOf, logOf } from "./support/feeds.ts";
 import { folderWith } from "./support/folder.ts";
 import { outsideCode, SLY, WORKFLOW_COMMAND } from "./support/markup.ts";

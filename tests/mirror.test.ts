@@ -7,9 +7,9 @@ import { sleep } from "../lib/support/abort.ts";
 import { DAY_MS } from "../lib/support/time.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
-import { PlainEndpoint } from "../tooling/load/endpoint.ts";
-import { idOf } from "../tooling/load/payloads.ts";
-import { FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
+import { PlainEndpoint } from "../scripts/load/endpoint.ts";
+import { idOf } from "../scripts/load/payloads.ts";
+import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { onFakeClock } from "./support/clock.ts";
 import {
   at,

@@ -1,7 +1,7 @@
 /** The command line as a real process, under the narrow permissions. */
 import assert from "node:assert/strict";
 import { createTestRecord } from "../lib/testing/mod.ts";
-import { FROM_SOURCE, FROM_SOURCE_WITH_FILES } from "../tooling/shell.ts";
+import { FROM_SOURCE, FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { signalCases } from "./support/launcher_cases.ts";
 import { bash, exits, fails, run, scratch, spawn, textOf } from "./support/process.ts";
 import { identity, pinOf, TOKEN, toLines } from "./support/samples.ts";

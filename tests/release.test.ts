@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import config from "../deno.json" with { type: "json" };
 import { HOSTED_URL } from "../lib/record/access.ts";
-import { compile, compilerAt, plan } from "../tooling/build.ts";
-import { manifestFor } from "../tooling/release/mcpb.ts";
-import { notesFor } from "../tooling/release/notes.ts";
-import { checkAgainstSchema, repositoryAt, serverJson } from "../tooling/release/server_json.ts";
-import { TARGETS } from "../tooling/release/targets.ts";
-import { ROOT, run } from "../tooling/shell.ts";
+import { compile, compilerAt, plan } from "../scripts/build.ts";
+import { manifestFor } from "../scripts/release/mcpb.ts";
+import { notesFor } from "../scripts/release/notes.ts";
+import { checkAgainstSchema, repositoryAt, serverJson } from "../scripts/release/server_json.ts";
+import { TARGETS } from "../scripts/release/targets.ts";
+import { ROOT, run } from "../scripts/shell.ts";
 import { scratch } from "./support/process.ts";
 
 const read = (path) => Deno.readTextFileSync(join(ROOT, path));

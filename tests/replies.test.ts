@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { rpcError, rpcResult, toolError, toolResult } from "../lib/testing/replies.ts";
-import { runInProcess } from "../tooling/in_process.ts";
+import { runInProcess } from "../scripts/in_process.ts";
 import { takesAtLeast } from "./support/process.ts";
 import { found, identity, SEEDED, TOKEN } from "./support/samples.ts";
 import { answer, failure, never, scripted, status, streamed } from "./support/scripted.ts";

@@ -1,10 +1,10 @@
 /** What every section works with: endpoints behind TLS, and runs that take turns. */
 import assert from "node:assert/strict";
-import { PlainEndpoint } from "../../tooling/load/endpoint.ts";
-import { settingsFor } from "../../tooling/load/loopback.ts";
-import { type Feed, TOKEN } from "../../tooling/load/payloads.ts";
-import { finish, type Program } from "../../tooling/load/processes.ts";
-import { startTlsRelay } from "../../tooling/load/tls_relay.ts";
+import { PlainEndpoint } from "../load/endpoint.ts";
+import { settingsFor } from "../load/loopback.ts";
+import { type Feed, TOKEN } from "../load/payloads.ts";
+import { finish, type Program } from "../load/processes.ts";
+import { startTlsRelay } from "../load/tls_relay.ts";
 
 export interface Bench {
   /** Where the programs run. */

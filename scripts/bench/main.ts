@@ -2,11 +2,11 @@
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
-import { bundle, bundleCommand } from "../../tooling/build.ts";
-import { privateCa } from "../../tooling/load/private_ca.ts";
-import { workspace } from "../../tooling/load/processes.ts";
-import { chosen, markdownTable, withProgress } from "../../tooling/load/report.ts";
-import { runScript } from "../../tooling/shell.ts";
+import { bundle, bundleCommand } from "../build.ts";
+import { privateCa } from "../load/private_ca.ts";
+import { workspace } from "../load/processes.ts";
+import { chosen, markdownTable, withProgress } from "../load/report.ts";
+import { runScript } from "../shell.ts";
 import type { Bench, Row } from "./bench.ts";
 import { findNode } from "./peers.ts";
 import { coldQuery } from "./sections/cold_query.ts";

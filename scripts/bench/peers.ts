@@ -1,7 +1,7 @@
 /** The programs that people would use instead, installed outside the project and run with `node` directly. */
 import { join } from "node:path";
-import { TOKEN } from "../../tooling/load/payloads.ts";
-import { run } from "../../tooling/shell.ts";
+import { TOKEN } from "../load/payloads.ts";
+import { run } from "../shell.ts";
 
 const BEARER = `Bearer ${TOKEN}`;
 

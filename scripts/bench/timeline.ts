@@ -1,6 +1,6 @@
 /** A feed that ends now, with 100 changes on each day of its last week. */
 import { DAY_MS } from "../../lib/support/time.ts";
-import { type Feed, idOf } from "../../tooling/load/payloads.ts";
+import { type Feed, idOf } from "../load/payloads.ts";
 
 export const LAST_WEEK = 700;
 

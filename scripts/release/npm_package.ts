@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
 import entry from "../../server.json" with { type: "json" };
-import { bundle, LAUNCHER_FLAGS } from "../../tooling/build.ts";
-import { type Repository, serverName } from "../../tooling/release/server_json.ts";
-import { ROOT, run } from "../../tooling/shell.ts";
+import { bundle, LAUNCHER_FLAGS } from "../build.ts";
+import { type Repository, serverName } from "./server_json.ts";
+import { ROOT, run } from "../shell.ts";
 
 const DENO_VERSION = "2.9.6";
 const COPIED = {

@@ -7,8 +7,8 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { type ManifestOptions, packBundle } from "../../tooling/release/mcpb.ts";
-import { repositoryAt, serverJson } from "../../tooling/release/server_json.ts";
+import { type ManifestOptions, packBundle } from "./mcpb.ts";
+import { repositoryAt, serverJson } from "./server_json.ts";
 import {
   archiveName,
   builtName,
@@ -17,8 +17,8 @@ import {
   isWindows,
   NPM_TARBALL,
   TARGETS,
-} from "../../tooling/release/targets.ts";
-import { emptyFolder, ROOT, run, runScript } from "../../tooling/shell.ts";
+} from "./targets.ts";
+import { emptyFolder, ROOT, run, runScript } from "../shell.ts";
 import { packForNpm } from "./npm_package.ts";
 
 async function packTarget(

@@ -7,20 +7,14 @@ import { join, resolve } from "node:path";
 import process from "node:process";
 import { PRODUCT } from "../../lib/cli/product.ts";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { bundle, compile, compilerAt } from "../../tooling/build.ts";
-import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
-import { McpHost } from "../../tooling/load/mcp_host.ts";
-import { checkConfinement, importsFromDisk, PROBE_WORKER, probeOf } from "../../tooling/probe/confinement.ts";
-import { checkFileCommands } from "../../tooling/release/file_commands.ts";
-import { installPackage, replaceWithProbe } from "../../tooling/release/npm_install.ts";
-import {
-  archiveName,
-  checkTarget,
-  installedName,
-  isWindows,
-  NPM_TARBALL,
-} from "../../tooling/release/targets.ts";
-import { emptyFolder, run, runScript } from "../../tooling/shell.ts";
+import { bundle, compile, compilerAt } from "../build.ts";
+import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
+import { McpHost } from "../load/mcp_host.ts";
+import { checkConfinement, importsFromDisk, PROBE_WORKER, probeOf } from "../probe/confinement.ts";
+import { checkFileCommands } from "./file_commands.ts";
+import { installPackage, replaceWithProbe } from "./npm_install.ts";
+import { archiveName, checkTarget, installedName, isWindows, NPM_TARBALL } from "./targets.ts";
+import { emptyFolder, run, runScript } from "../shell.ts";
 
 async function smokeTest(executable: string, folder: string): Promise<void> {
   const record = createTestRecord();

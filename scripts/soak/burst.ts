@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { PlainEndpoint } from "../../tooling/load/endpoint.ts";
-import { settingsFor } from "../../tooling/load/loopback.ts";
-import { McpHost } from "../../tooling/load/mcp_host.ts";
-import { answerTo, TOKEN } from "../../tooling/load/payloads.ts";
-import { privateCa } from "../../tooling/load/private_ca.ts";
-import type { Program } from "../../tooling/load/processes.ts";
-import { startRelay } from "../../tooling/load/relay.ts";
-import { startTlsRelay } from "../../tooling/load/tls_relay.ts";
+import { PlainEndpoint } from "../load/endpoint.ts";
+import { settingsFor } from "../load/loopback.ts";
+import { McpHost } from "../load/mcp_host.ts";
+import { answerTo, TOKEN } from "../load/payloads.ts";
+import { privateCa } from "../load/private_ca.ts";
+import type { Program } from "../load/processes.ts";
+import { startRelay } from "../load/relay.ts";
+import { startTlsRelay } from "../load/tls_relay.ts";
 
 const CALLS = 5000;
 const MAX_CONNECTIONS = 64;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { McpHost } from "../../tooling/load/mcp_host.ts";
-import { answerTo } from "../../tooling/load/payloads.ts";
-import { memoryMiB, openSockets, type Program } from "../../tooling/load/processes.ts";
-import { rounded } from "../../tooling/load/report.ts";
+import { McpHost } from "../load/mcp_host.ts";
+import { answerTo } from "../load/payloads.ts";
+import { memoryMiB, openSockets, type Program } from "../load/processes.ts";
+import { rounded } from "../load/report.ts";
 import { FaultyEndpoint } from "./faulty_endpoint.ts";
 
 const CALLS = 20_000;

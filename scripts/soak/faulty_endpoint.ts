@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { type Message, replyTo } from "../../tooling/load/endpoint.ts";
-import { settingsFor } from "../../tooling/load/loopback.ts";
-import { TOKEN } from "../../tooling/load/payloads.ts";
+import { type Message, replyTo } from "../load/endpoint.ts";
+import { settingsFor } from "../load/loopback.ts";
+import { TOKEN } from "../load/payloads.ts";
 
 const FAULTS = ["reset", "503", "429", "cut stream", "stall", "expired session"] as const;
 const EVENT_STREAM = { "content-type": "text/event-stream" };

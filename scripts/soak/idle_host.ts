@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PlainEndpoint } from "../../tooling/load/endpoint.ts";
-import { McpHost } from "../../tooling/load/mcp_host.ts";
-import { answerTo } from "../../tooling/load/payloads.ts";
-import { memoryMiB, type Program } from "../../tooling/load/processes.ts";
+import { PlainEndpoint } from "../load/endpoint.ts";
+import { McpHost } from "../load/mcp_host.ts";
+import { answerTo } from "../load/payloads.ts";
+import { memoryMiB, type Program } from "../load/processes.ts";
 
 const QUARTER = { calls: 5000, ms: 3000 };
 /** Long, so that replies that piled up would show in the server's memory. */

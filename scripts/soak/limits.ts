@@ -3,13 +3,13 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { MAX_MESSAGE_BYTES, MAX_PIN_FILES, MAX_PINS } from "../../lib/support/limits.ts";
 import { formatPin } from "../../mod.ts";
-import { PlainEndpoint } from "../../tooling/load/endpoint.ts";
-import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
-import { TOKEN } from "../../tooling/load/payloads.ts";
-import { standingPin } from "../../tooling/load/pin_files.ts";
-import { finish, type Program } from "../../tooling/load/processes.ts";
-import { rounded, seconds } from "../../tooling/load/report.ts";
-import { emptyFolder, run } from "../../tooling/shell.ts";
+import { PlainEndpoint } from "../load/endpoint.ts";
+import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
+import { TOKEN } from "../load/payloads.ts";
+import { standingPin } from "../load/pin_files.ts";
+import { finish, type Program } from "../load/processes.ts";
+import { rounded, seconds } from "../load/report.ts";
+import { emptyFolder, run } from "../shell.ts";
 
 const CAP = { ms: 10_000, mib: 400 };
 

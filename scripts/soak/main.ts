@@ -1,9 +1,9 @@
 /** `deno task soak [PART…]`: load with faults, and every limit, on the released form. All traffic stays on loopback. */
 import { join } from "node:path";
-import { bundle, bundleCommand } from "../../tooling/build.ts";
-import { type Program, workspace } from "../../tooling/load/processes.ts";
-import { chosen, markdownTable, withProgress } from "../../tooling/load/report.ts";
-import { runScript } from "../../tooling/shell.ts";
+import { bundle, bundleCommand } from "../build.ts";
+import { type Program, workspace } from "../load/processes.ts";
+import { chosen, markdownTable, withProgress } from "../load/report.ts";
+import { runScript } from "../shell.ts";
 import { soakBurst } from "./burst.ts";
 import { soakCalls } from "./calls.ts";
 import { soakIdleHost } from "./idle_host.ts";

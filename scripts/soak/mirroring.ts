@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { checkLog } from "../../tooling/load/check_log.ts";
-import { finish, type Program, start } from "../../tooling/load/processes.ts";
-import { rounded } from "../../tooling/load/report.ts";
+import { checkLog } from "../load/check_log.ts";
+import { finish, type Program, start } from "../load/processes.ts";
+import { rounded } from "../load/report.ts";
 import { FaultyEndpoint } from "./faulty_endpoint.ts";
 import { checkpointAtEnd, untilLogged } from "./log_end.ts";
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { PlainEndpoint } from "../../tooling/load/endpoint.ts";
-import { checkAllStand, standingPins, writePins } from "../../tooling/load/pin_files.ts";
-import { finish, type Program } from "../../tooling/load/processes.ts";
-import { rateLimiter } from "../../tooling/load/rate_limiter.ts";
-import { seconds } from "../../tooling/load/report.ts";
+import { PlainEndpoint } from "../load/endpoint.ts";
+import { checkAllStand, standingPins, writePins } from "../load/pin_files.ts";
+import { finish, type Program } from "../load/processes.ts";
+import { rateLimiter } from "../load/rate_limiter.ts";
+import { seconds } from "../load/report.ts";
 
 const JOBS = 20;
 const PINS = 25;

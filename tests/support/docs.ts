@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ROOT } from "../../tooling/shell.ts";
+import { ROOT } from "../../scripts/shell.ts";
 
 export const page = (path) => Deno.readTextFileSync(join(ROOT, path));
 

@@ -1,4 +1,4 @@
-import { runInProcess } from "../../tooling/in_process.ts";
+import { runInProcess } from "../../scripts/in_process.ts";
 import { identity, toLines } from "./samples.ts";
 import { answer, scripted } from "./scripted.ts";
 

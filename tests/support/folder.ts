@@ -1,6 +1,6 @@
 /** A scratch folder whose files a command can name. */
 import { dirname, join } from "node:path";
-import { runInProcess } from "../../tooling/in_process.ts";
+import { runInProcess } from "../../scripts/in_process.ts";
 import { scratch } from "./process.ts";
 
 export const isWindows = Deno.build.os === "windows";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { run as runTool } from "../../tooling/shell.ts";
+import { ROOT, run as runTool } from "../../scripts/shell.ts";
 import { startInIsolatedNetwork } from "./isolated_network.ts";
 import { BASE_ENV, exits, run, textOf } from "./process.ts";
 import { serveRecord } from "./servers.ts";
@@ -69,6 +69,7 @@ export async function makeBuildBase(buildah, name, { compiler }) {
         await copyLibraries(program, root);
       }
       await Deno.writeTextFile(join(root, "bin/deno"), script, { mode: 0o755 });
+      if (compiler) await copy(join(ROOT, ".ci/stand_in"), join(root, "src/.ci/stand_in"));
       // dl holds esbuild, and the runtime that an earlier `deno compile` downloaded.
       for (const part of ["npm", "remote", "dl"].filter((part) => existsSync(join(denoDir, part)))) {
         await copy(join(denoDir, part), join(root, "deno-dir", part));

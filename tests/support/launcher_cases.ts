@@ -1,7 +1,7 @@
 /** What must hold of the launcher, however it is run. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { checkConfinement, PROBE_WORKER, probeOf } from "../../tooling/probe/confinement.ts";
+import { checkConfinement, PROBE_WORKER, probeOf } from "../../scripts/probe/confinement.ts";
 import { exits, fails, run, scratch, spawn, textOf } from "./process.ts";
 import { TOKEN, toLines } from "./samples.ts";
 import { sdkServer } from "./servers.ts";

@@ -2,7 +2,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import assert from "node:assert/strict";
-import { FROM_SOURCE } from "../../tooling/shell.ts";
+import { FROM_SOURCE } from "../../scripts/shell.ts";
 
 /** What Deno needs to start and find its cache. Nothing else is passed on, least of all a real token. */
 const KEPT = ["PATH", "HOME", "DENO_DIR", "XDG_CACHE_HOME", "SystemRoot", "LOCALAPPDATA", "USERPROFILE"];

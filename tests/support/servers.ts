@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import * as z from "zod";
 import { toolResult } from "../../lib/testing/replies.ts";
-import { ON_LOOPBACK, settingsFor } from "../../tooling/load/loopback.ts";
+import { ON_LOOPBACK, settingsFor } from "../../scripts/load/loopback.ts";
 import { found, identity, TOKEN } from "./samples.ts";
 
 export function listen(handler, { token = TOKEN, tls = undefined } = {}) {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { settingsFor } from "../../tooling/load/loopback.ts";
+import { settingsFor } from "../../scripts/load/loopback.ts";
 import { startInIsolatedNetwork } from "./isolated_network.ts";
 import { exits, run, scratch, textOf } from "./process.ts";
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { verifyCommand } from "../../action/command.ts";
 import { fitSummary } from "../../action/summary.ts";
 import { HOSTED_URL } from "../../lib/record/access.ts";
-import { ROOT, run as runTool } from "../../tooling/shell.ts";
+import { ROOT, run as runTool } from "../../scripts/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { exits } from "../support/process.ts";
 import { runWorkflow, workplace } from "../support/workplace.ts";

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { bundleCommand } from "../../tooling/build.ts";
-import { ROOT } from "../../tooling/shell.ts";
+import { bundleCommand } from "../../scripts/build.ts";
+import { ROOT } from "../../scripts/shell.ts";
 
 export const DIST = join(ROOT, "dist");
 export const EXECUTABLE = join(DIST, "decisionscope");

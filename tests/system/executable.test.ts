@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { bundle, compile, compilerAt } from "../../tooling/build.ts";
+import { bundle, compile, compilerAt } from "../../scripts/build.ts";
 import { launcherCases } from "../support/launcher_cases.ts";
 import { exits, officialClient, run, scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";

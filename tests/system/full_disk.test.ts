@@ -1,7 +1,7 @@
 /** A disk that really is full: a small tmpfs in a mount namespace of its own. It needs root. */
 import assert from "node:assert/strict";
-import { PlainEndpoint } from "../../tooling/load/endpoint.ts";
-import { idOf } from "../../tooling/load/payloads.ts";
+import { PlainEndpoint } from "../../scripts/load/endpoint.ts";
+import { idOf } from "../../scripts/load/payloads.ts";
 import { exits, run, scratch } from "../support/process.ts";
 import { jsonLines } from "../support/samples.ts";
 import { FORMS } from "./built.ts";

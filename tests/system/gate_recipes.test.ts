@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../tooling/shell.ts";
+import { ROOT } from "../../scripts/shell.ts";
 import { blocksUnder, page } from "../support/docs.ts";
 import { exits, run, scratch } from "../support/process.ts";
 import { runWorkflow, workplace } from "../support/workplace.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ROOT } from "../../tooling/shell.ts";
+import { ROOT } from "../../scripts/shell.ts";
 import { page } from "../support/docs.ts";
 import { buildahIn, isolatedRecord, makeBuildBase, makeRuntimeBase } from "../support/image.ts";
 import { exits, fails, officialClient, run, scratch } from "../support/process.ts";

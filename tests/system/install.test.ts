@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
-import { checkFileCommands } from "../../tooling/release/file_commands.ts";
-import { emptyFolder, ROOT, run } from "../../tooling/shell.ts";
+import { checkFileCommands } from "../../scripts/release/file_commands.ts";
+import { emptyFolder, ROOT, run } from "../../scripts/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";

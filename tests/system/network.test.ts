@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { privateCa } from "../../tooling/load/private_ca.ts";
-import { workspace } from "../../tooling/load/processes.ts";
-import { startRelay } from "../../tooling/load/relay.ts";
-import { soakStalledConnection } from "../../tooling/load/stalled_connection.ts";
+import { privateCa } from "../../scripts/load/private_ca.ts";
+import { workspace } from "../../scripts/load/processes.ts";
+import { startRelay } from "../../scripts/load/relay.ts";
+import { soakStalledConnection } from "../support/stalled_connection.ts";
 import { exits, fails, run, scratch } from "../support/process.ts";
 import { serveRecord } from "../support/servers.ts";
 import { FORMS } from "./built.ts";

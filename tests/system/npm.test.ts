@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { installPackage, replaceWithProbe } from "../../tooling/release/npm_install.ts";
-import { NPM_TARBALL } from "../../tooling/release/targets.ts";
-import { emptyFolder, ROOT, run as runTool } from "../../tooling/shell.ts";
+import { installPackage, replaceWithProbe } from "../../scripts/release/npm_install.ts";
+import { NPM_TARBALL } from "../../scripts/release/targets.ts";
+import { emptyFolder, ROOT, run as runTool } from "../../scripts/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { folderWith } from "../support/folder.ts";
 import { launcherCases } from "../support/launcher_cases.ts";

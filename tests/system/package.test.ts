@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { HOSTED_URL } from "../../lib/record/access.ts";
-import { MCPB, MCPB_PACKAGE } from "../../tooling/release/mcpb.ts";
-import { builtName, NPM_TARBALL } from "../../tooling/release/targets.ts";
-import { ROOT, run } from "../../tooling/shell.ts";
+import { MCPB, MCPB_PACKAGE } from "../../scripts/release/mcpb.ts";
+import { builtName, NPM_TARBALL } from "../../scripts/release/targets.ts";
+import { ROOT, run } from "../../scripts/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { officialClient, scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";

@@ -1,8 +1,8 @@
 /** A record that is served by the official Python SDK. MCP_PYTHON names a Python that has the package `mcp`. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { settingsFor } from "../../tooling/load/loopback.ts";
-import { FROM_SOURCE, ROOT } from "../../tooling/shell.ts";
+import { settingsFor } from "../../scripts/load/loopback.ts";
+import { FROM_SOURCE, ROOT } from "../../scripts/shell.ts";
 import { changesIn } from "../support/feeds.ts";
 import { exits, fails, run, scratch, until } from "../support/process.ts";
 import { pinOf, TOKEN, toLines } from "../support/samples.ts";

@@ -1,7 +1,7 @@
 /** The review of changed pins, in a real terminal. */
 import assert from "node:assert/strict";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { FROM_SOURCE_WITH_FILES } from "../../tooling/shell.ts";
+import { FROM_SOURCE_WITH_FILES } from "../../scripts/shell.ts";
 import { folderWith } from "../support/folder.ts";
 import { pin2Of } from "../support/pins.ts";
 import { exits, run, until } from "../support/process.ts";

@@ -1,10 +1,10 @@
 /** One query from a new process. It has a flag, since most real command lines do. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { answerTo } from "../../../tooling/load/payloads.ts";
-import { rounded, seconds } from "../../../tooling/load/report.ts";
-import { installPackage } from "../../../tooling/release/npm_install.ts";
-import { FROM_SOURCE, FROM_SOURCE_WITH_FILES, ROOT } from "../../../tooling/shell.ts";
+import { answerTo } from "../../load/payloads.ts";
+import { rounded, seconds } from "../../load/report.ts";
+import { installPackage } from "../../release/npm_install.ts";
+import { FROM_SOURCE, FROM_SOURCE_WITH_FILES, ROOT } from "../../shell.ts";
 import { packForNpm } from "../../release/npm_package.ts";
 import { type Bench, inTurns, openSite, QUESTION, type Row } from "../bench.ts";
 import { mcporterQuery } from "../peers.ts";

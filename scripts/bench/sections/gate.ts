@@ -1,8 +1,8 @@
 /** What `verify` costs on an endpoint that takes its time, and on one that is down. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { checkAllStand, standingPins, writePins } from "../../../tooling/load/pin_files.ts";
-import { rounded, seconds } from "../../../tooling/load/report.ts";
+import { checkAllStand, standingPins, writePins } from "../../load/pin_files.ts";
+import { rounded, seconds } from "../../load/report.ts";
 import { type Bench, inTurns, openSite, type Row } from "../bench.ts";
 
 const ROUND_TRIP_MS = 50;

@@ -1,9 +1,9 @@
 /** What a coding agent waits for before each tool call, in a repository of twelve services. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { edited, standingPins, writePins } from "../../../tooling/load/pin_files.ts";
-import { type Program, redirected } from "../../../tooling/load/processes.ts";
-import { rounded, seconds } from "../../../tooling/load/report.ts";
+import { edited, standingPins, writePins } from "../../load/pin_files.ts";
+import { type Program, redirected } from "../../load/processes.ts";
+import { rounded, seconds } from "../../load/report.ts";
 import { type Bench, inTurns, openSite, type Row } from "../bench.ts";
 
 const PINS = 5;

@@ -1,8 +1,8 @@
 /** What grows with the length of a log, and what must not. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { checkLog } from "../../../tooling/load/check_log.ts";
-import { rounded, seconds } from "../../../tooling/load/report.ts";
+import { checkLog } from "../../load/check_log.ts";
+import { rounded, seconds } from "../../load/report.ts";
 import { type Bench, inTurns, openSite, type Row } from "../bench.ts";
 import { endingNow, lastWeeksIds, listedIds } from "../timeline.ts";
 

@@ -8,8 +8,8 @@ import {
   standingPin,
   standingPins,
   writePins,
-} from "../../../tooling/load/pin_files.ts";
-import { rounded, seconds } from "../../../tooling/load/report.ts";
+} from "../../load/pin_files.ts";
+import { rounded, seconds } from "../../load/report.ts";
 import { type Bench, inTurns, openSite, type Row } from "../bench.ts";
 
 export async function manyPins(bench: Bench): Promise<Row[]> {

@@ -1,10 +1,10 @@
 /** The MCP server against the bridges that put a remote server behind stdio. */
 import assert from "node:assert/strict";
-import { McpHost } from "../../../tooling/load/mcp_host.ts";
-import { answerTo } from "../../../tooling/load/payloads.ts";
-import type { Program } from "../../../tooling/load/processes.ts";
-import { rounded, seconds } from "../../../tooling/load/report.ts";
-import { FROM_SOURCE_WITH_FILES } from "../../../tooling/shell.ts";
+import { McpHost } from "../../load/mcp_host.ts";
+import { answerTo } from "../../load/payloads.ts";
+import type { Program } from "../../load/processes.ts";
+import { rounded, seconds } from "../../load/report.ts";
+import { FROM_SOURCE_WITH_FILES } from "../../shell.ts";
 import { type Bench, inTurns, median, openSite, QUESTION, type Row } from "../bench.ts";
 import { bridges } from "../peers.ts";
 

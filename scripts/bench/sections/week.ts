@@ -1,9 +1,9 @@
 /** What "what changed this week?" costs on a real record: 40,000 changes, and 150 ms a request. */
 import assert from "node:assert/strict";
 import { MAX_PAGE_SIZE } from "../../../lib/support/limits.ts";
-import { McpHost } from "../../../tooling/load/mcp_host.ts";
-import type { Feed } from "../../../tooling/load/payloads.ts";
-import { seconds } from "../../../tooling/load/report.ts";
+import { McpHost } from "../../load/mcp_host.ts";
+import type { Feed } from "../../load/payloads.ts";
+import { seconds } from "../../load/report.ts";
 import { type Bench, inTurns, openSite, type Row } from "../bench.ts";
 import { endingNow, LAST_WEEK, lastWeeksIds, listedIds } from "../timeline.ts";
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { createTestRecord } from "../../lib/testing/mod.ts";
-import { ON_LOOPBACK, settingsFor } from "./loopback.ts";
-import { McpHost } from "./mcp_host.ts";
-import { privateCa } from "./private_ca.ts";
-import type { Program } from "./processes.ts";
-import { startRelay } from "./relay.ts";
+import { ON_LOOPBACK, settingsFor } from "../../scripts/load/loopback.ts";
+import { McpHost } from "../../scripts/load/mcp_host.ts";
+import { privateCa } from "../../scripts/load/private_ca.ts";
+import type { Program } from "../../scripts/load/processes.ts";
+import { startRelay } from "../../scripts/load/relay.ts";
 
 const CALLS = 8;
 

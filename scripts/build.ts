@@ -1,8 +1,6 @@
 /** How the program is bundled and compiled. */
 import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import config from "../deno.json" with { type: "json" };
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
 import { builtName, checkTarget, TARGETS } from "./release/targets.ts";
 import { emptyFolder, ROOT, run } from "./shell.ts";
@@ -20,10 +18,8 @@ export const LAUNCHER_FLAGS = [
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=8",
 ];
 
-const STAND_IN_FLAGS = [
-  ...LAUNCHER_FLAGS.map((flag) => flag.replace("--allow-env=", "$&NO_COLOR,FORCE_COLOR,")),
-  "--unstable-fs",
-];
+/** Loaded only for the stand-in, so that a real build needs nothing from `.ci/`. */
+const loadShims = () => import("../.ci/stand_in/shims.ts");
 
 export interface Compiler {
   deno: string;
@@ -41,34 +37,14 @@ export async function bundle(
   { isStandIn = false, launcher = "lib/executable/launcher.ts", worker = "lib/executable/worker.ts" } = {},
 ): Promise<void> {
   await emptyFolder(folder);
-  const shims = isStandIn ? ["--import-map", await writeStandInImportMap(folder)] : [];
+  const shims = isStandIn ? await loadShims() : undefined;
+  const flags = await shims?.bundlerFlags(folder) ?? [];
   const denoBundle = (...args: string[]) =>
-    run([Deno.execPath(), "bundle", "--minify", ...shims, ...args], { cwd: ROOT });
+    run([Deno.execPath(), "bundle", "--minify", ...flags, ...args], { cwd: ROOT });
   await denoBundle("--code-splitting", "--outdir", folder, worker);
   // On its own, so that it shares no chunk with third-party code.
   await denoBundle("--output", join(folder, "launcher.js"), launcher);
-  if (isStandIn) await addStandInGlobals(folder, ["launcher.js", "worker.js"]);
-}
-
-async function addStandInGlobals(folder: string, entries: string[]): Promise<void> {
-  await Deno.copyFile(join(ROOT, "tooling/stand_in/globals.js"), join(folder, "globals.js"));
-  for (const path of entries.map((name) => join(folder, name))) {
-    await Deno.writeTextFile(path, `import "./globals.js";${await Deno.readTextFile(path)}`);
-  }
-}
-
-async function writeStandInImportMap(folder: string): Promise<string> {
-  const urlOf = (path: string) => pathToFileURL(join(ROOT, path)).href;
-  const packages = Object.entries(config.imports)
-    .flatMap(([name, target]) => [[name, target], [`${name}/`, `${target.replace("npm:", "npm:/")}/`]]);
-  const imports = {
-    ...Object.fromEntries(packages),
-    "node:util": config.imports["@pkgjs/parseargs"],
-    [urlOf("lib/client/http/loopback_pool.ts")]: urlOf("tooling/stand_in/loopback_pool.js"),
-  };
-  const path = join(folder, "import_map.json");
-  await Deno.writeTextFile(path, JSON.stringify({ imports }));
-  return path;
+  await shims?.addGlobals(folder);
 }
 
 /** The command that runs a bundle as the executable would. */
@@ -83,7 +59,7 @@ export async function compile(
 ): Promise<void> {
   // The code cache is in the shared temporary folder, where another user could put code for the launcher to run.
   const flags = [
-    ...isStandIn ? STAND_IN_FLAGS : [...LAUNCHER_FLAGS, "--no-code-cache"],
+    ...isStandIn ? (await loadShims()).compilerFlags(LAUNCHER_FLAGS) : [...LAUNCHER_FLAGS, "--no-code-cache"],
     ...target ? ["--target", target] : [],
   ];
   const command = [

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { temporaryPathFor } from "../../lib/cli/files/paths.ts";
 import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
 
-export const PROBE_WORKER = "tooling/probe/worker.js";
+export const PROBE_WORKER = "scripts/probe/worker.js";
 
 type Attempts = Record<string, [kind: string, target: string]>;
 
