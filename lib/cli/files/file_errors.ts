@@ -2,10 +2,11 @@
 import { DecisionscopeError, invalidArgument, isPermissionError } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
 import type { Access } from "./named_files.ts";
+import { IS_WINDOWS } from "./paths.ts";
 
 /** Windows also denies replacing a file that is open. */
 const DENIED_HINT = "Make it writable for this user" +
-  (Deno.build.os === "windows" ? ", and close any program that has it open" : "");
+  (IS_WINDOWS ? ", and close any program that has it open" : "");
 /** Matched against an error's code and text, since Deno has no code for some of these. */
 const HINTS: [RegExp, string][] = [
   [/ENOSPC|not enough space|quota exceeded/i, "The disk, or your quota on it, is full. Free some space"],

@@ -1,7 +1,7 @@
 /** Works out which paths a command line may use. Like `named_files.ts`, it loads no third-party code. */
 import { dirname } from "node:path";
 import { type Access, namedFiles } from "./named_files.ts";
-import { followLinks, lockPathFor, pathFrom, temporaryPathFor, tryOrUndefined } from "./paths.ts";
+import { followLinks, IS_WINDOWS, lockPathFor, pathFrom, temporaryPathFor, tryOrUndefined } from "./paths.ts";
 import { type PinSet, readPinSet } from "./pin_set.ts";
 import { readProjectPins } from "./work_tree.ts";
 
@@ -52,7 +52,7 @@ export function fileGrants(args: string[], folder = "."): FileGrants {
 /** A pin file is replaced through a temporary file. A log is written in place. */
 function pathsOf(path: string, command?: string): string[] {
   if (command === "pin") return [path, temporaryPathFor(path)];
-  return command === "mirror" && Deno.build.os === "windows" ? [path, lockPathFor(path)] : [path];
+  return command === "mirror" && IS_WINDOWS ? [path, lockPathFor(path)] : [path];
 }
 
 /** For a process that was started with access to a folder: keeps the named files, and gives up the rest. */

@@ -1,6 +1,8 @@
 /** Paths of the user's files, and of the ones that the program keeps beside them. */
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 
+/** Not from `Deno.build`, because Node loads this module too, on its way to refusing to run the program. */
+export const IS_WINDOWS = sep === "\\";
 const MAX_LINKS = 40;
 
 export function temporaryPathFor(path: string): string {

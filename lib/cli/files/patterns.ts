@@ -4,9 +4,8 @@ import { MAX_PIN_FILES } from "../../support/limits.ts";
 import { pastLimit } from "../../support/line_errors.ts";
 import { count, oneLine, quote, withoutTokens } from "../../support/text.ts";
 import { explainFileError } from "./file_errors.ts";
-import { isOwnFile, pathFrom, realPathOf, tryOrUndefined } from "./paths.ts";
+import { IS_WINDOWS, isOwnFile, pathFrom, realPathOf, tryOrUndefined } from "./paths.ts";
 
-const IS_WINDOWS = Deno.build.os === "windows";
 const SEPARATORS = IS_WINDOWS ? /[\\/]+/ : /\/+/;
 
 export interface Expansion {

@@ -6,7 +6,7 @@ import { DecisionscopeError } from "../../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../../support/limits.ts";
 import { pastLimit } from "../../support/line_errors.ts";
 import { readerOf, readLines } from "../../support/lines.ts";
-import { temporaryPathFor } from "../files/paths.ts";
+import { IS_WINDOWS, temporaryPathFor } from "../files/paths.ts";
 import { type FoundFile, readAtMost } from "../files/pin_set.ts";
 import { type UserFile, writeAll } from "../files/user_file.ts";
 import { type Io, stdinLines } from "../io.ts";
@@ -94,7 +94,7 @@ function replaceIfUnchanged(file: UserFile, read: Uint8Array): boolean {
   } catch (error) {
     // Windows refuses while another program, such as a virus scanner, has either file open.
     const isInUse = error instanceof Deno.errors.PermissionDenied || /os error 32\b/.test(String(error));
-    if (Deno.build.os === "windows" && isInUse) return false;
+    if (IS_WINDOWS && isInUse) return false;
     throw error;
   }
 }
@@ -111,7 +111,7 @@ function contentOf({ path, label }: UserFile): Uint8Array {
 }
 
 async function copyModeAndOwner(original: Deno.FileInfo | undefined, path: string): Promise<void> {
-  if (!original?.mode || Deno.build.os === "windows") return;
+  if (!original?.mode || IS_WINDOWS) return;
   // Only root may give a file away, but any member of a group may keep that group.
   await Deno.chown(path, original.uid, original.gid)
     .catch(() => Deno.chown(path, null, original.gid))
