@@ -142,6 +142,7 @@ Deno.test("a file that is not plainly pins is refused with the line and the caus
     [good + "#\n".repeat(200_000), /Line 200001.*200,000 lines/],
     [good + `#${" ".repeat(1 << 20)}\n`.repeat(33), /Line 33.*32 MiB/],
     [altered({ pin: "1" }), /"pin" must be the number 1/],
+    [altered({ ...pin2Of("same"), pin: "2" }), /"pin" must be the number 1 or 2, got "2"/],
     [altered({ note: "" }), /Unknown key "note"/],
     [altered({ conditions: undefined }), /"conditions" must be text or null, got nothing/],
     [altered({ conditions: 0 }), /"conditions" must be/],

@@ -306,3 +306,8 @@ Deno.test("pin files past the limit give a notice for any edit", async () => {
   using dir = project({ "decisions.lock": " ".repeat(33 << 20) });
   assert.match(exits(await dir.hook(edit("services/search/a.ts")), 0).stdout, /systemMessage.*32 MiB/);
 });
+
+Deno.test("a change that cannot be seen is explained", async () => {
+  using dir = project({}, { root: { answer: found.answer.replace(" ", "\u00a0") } });
+  fails(await dir.hook(edit("a.ts")), 2, /only in spacing/);
+});

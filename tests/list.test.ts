@@ -120,6 +120,7 @@ Deno.test("a log that may mislead gets a note, or is refused", async () => {
       /^log joins logs that do not meet/,
     ],
     [logOf(FEED.slice(2), { from: "2_", to: "9_" }) + logOf(FEED.slice(0, 2)), 0, /^$/],
+    [Uint8Array.of(...new TextEncoder().encode(logOf(FEED)), 0xe9, 0x0a), 0, /line 7 is not valid UTF-8/],
     ["name,owner\n", 2, /not a log/],
     ["", 2, /not a log/],
   ];

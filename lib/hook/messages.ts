@@ -1,5 +1,5 @@
 /** What the model and the user are told. All other people's text is quoted, and none has a way to renew a pin. */
-import { isBlocking, type PinCheck, RELATION_WORDS } from "../pins/check.ts";
+import { invisibleChange, isBlocking, type PinCheck, RELATION_WORDS } from "../pins/check.ts";
 import { queryKey, type Terms, termsKey } from "../pins/pin.ts";
 import type { DecisionscopeError } from "../support/errors.ts";
 import { count, oneLine, safeJson } from "../support/text.ts";
@@ -95,7 +95,8 @@ function describe(check: PinCheck): string {
   const pinned = terms("Pinned", check.pinned);
   if (check.state === "hold") return `${question} ${pinned} Now on hold: ${quoted(check.explanation)}`;
   if (check.state !== "changed") return `${question} ${terms("Decided", check.pinned)}`;
-  return `${question} ${pinned} ${RELATION_WORDS[check.relation]}. ${terms("Now", check.current)}`;
+  const now = `${RELATION_WORDS[check.relation]}. ${terms("Now", check.current)}`;
+  return [question, pinned, now, invisibleChange(check.pinned, check.current)].filter(Boolean).join(" ");
 }
 
 function errorLines({ errors }: Survey): string[] {

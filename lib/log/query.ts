@@ -25,7 +25,7 @@ export async function listFromLog(
 ): Promise<Listing> {
   const selection = new Selection(filters);
   const coverage = new Coverage();
-  const skipped = { lines: 0, numbers: [] as number[] };
+  const skipped = { lines: 0, places: [] as string[] };
   let first: Checkpoint | undefined;
   let filtered: Checkpoint | undefined;
 
@@ -39,7 +39,7 @@ export async function listFromLog(
       coverage.addCheckpoint(checkpoint);
       if (checkpoint.status) filtered ??= checkpoint;
     } else if ((line.fault || line.text.trim()) && skipped.lines++ < SKIPPED_LINES_NAMED) {
-      skipped.numbers.push(line.number);
+      skipped.places.push(`line ${line.number}${line.fault ? ` ${line.fault}` : ""}`);
     }
   }
 
@@ -73,9 +73,9 @@ export async function listFromLog(
   return { changes: selection.newestFirst(), notes, newest: selection.newest };
 }
 
-function describeSkipped(name: string, { lines, numbers }: { lines: number; numbers: number[] }): string {
-  const places = numbers.map((number) => `line ${number}`).join(", ") + (lines > numbers.length ? ", …" : "");
-  return `Skipped ${count(lines, "line")} of ${name}: not JSON, or not a change (${places})`;
+function describeSkipped(name: string, { lines, places }: { lines: number; places: string[] }): string {
+  const named = places.join(", ") + (lines > places.length ? ", …" : "");
+  return `Skipped ${count(lines, "line")} of ${name}: not JSON, or not a change (${named})`;
 }
 
 function checkCheckpoint(

@@ -64,6 +64,18 @@ export function checkPin(
   return { state: "changed", ...subject, relation, ...confidence !== undefined && { confidence }, ...today };
 }
 
+/** Explains a change that a reader would not see. */
+export function invisibleChange(pinned: Terms, current: Terms): string | undefined {
+  if (termsKey(pinned) === termsKey(current)) {
+    return "The words are the same, but they come from another entry.";
+  }
+  const visible = ({ answer, conditions }: Terms) =>
+    `${answer}${conditions ?? ""}`.replace(/[\s\p{Cf}]/gu, "");
+  return visible(pinned) === visible(current)
+    ? "They differ only in spacing or invisible characters."
+    : undefined;
+}
+
 /** Whether the record says no, as opposed to saying nothing. */
 export function isBlocking(check: PinCheck): check is Extract<PinCheck, { state: "changed" | "hold" }> {
   return check.state === "changed" || check.state === "hold";

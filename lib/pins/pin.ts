@@ -95,13 +95,13 @@ export const RESTORE_HINT =
   "Check that this is a pin file. If it is, restore the line, or remove it and pin the question again";
 
 const format1 = z.strictObject({
-  pin: z.literal(1, "must be the number 1 or 2"),
+  pin: z.literal(1),
   query: z.preprocess(withoutNulls, querySchema),
   answer: z.string().refine((text) => !isBlank(text), "is empty"),
   conditions: z.string("must be text or null").nullable(),
 });
 const format2 = format1.extend({
-  pin: z.literal(2),
+  pin: z.literal(2, "must be the number 1 or 2"),
   org_id: textSchema,
   id: z.string("must be text or null").refine((text) => !isBlank(text), "is empty").nullable(),
 });
@@ -115,7 +115,7 @@ export function validatePin(value: unknown): Pin {
       "Upgrade decisionscope",
     );
   }
-  return validate<Pin>(value.pin === 2 ? format2 : format1, value, {
+  return validate<Pin>(value.pin === 1 ? format1 : format2, value, {
     noun: "key",
     label: (path) => `the key "${path.at(-1)}"`,
     hint: RESTORE_HINT,

@@ -1,6 +1,6 @@
 /** What every report says about a pin: what changed, from what to what, whose decision it is, and what to do. */
-import { RELATION_WORDS } from "../../pins/check.ts";
-import { type Terms, termsKey } from "../../pins/pin.ts";
+import { invisibleChange, RELATION_WORDS } from "../../pins/check.ts";
+import type { Terms } from "../../pins/pin.ts";
 import { count, excerpt, oneLine } from "../../support/text.ts";
 import type { CheckedPin, GateReport } from "../gates/check_pins.ts";
 import { confidenceRow } from "./card.ts";
@@ -31,20 +31,13 @@ export function changeRows(pinned: Terms, current: Terms, hasColour: boolean): R
   }
   const diffs = pairs.map(([before, after]) => wordDiff(before, after));
   const different = hasColour ? [] : diffs.filter(({ before }) => before.some(([, style]) => style));
-  const visible = ({ answer, conditions }: Terms) =>
-    `${answer}${conditions ?? ""}`.replace(/[\s\p{Cf}]/gu, "");
-  const note = termsKey(pinned) === termsKey(current)
-    ? "The words are the same, but they come from another entry."
-    : visible(pinned) === visible(current)
-    ? "They differ only in spacing or invisible characters."
-    : undefined;
   return [
     ["Pinned", diffs[0].before],
     ["Conditions", diffs[1]?.before],
     ["Now", diffs[0].after],
     ["Conditions", diffs[1]?.after],
     ...different.map(({ marked }): Row => ["Difference", marked]),
-    ["Note", note],
+    ["Note", invisibleChange(pinned, current)],
   ];
 }
 
