@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { isBlocking } from "../pins/check.ts";
 import type { AgentEvent } from "./event.ts";
+import { acceptsAnswers } from "./guard.ts";
 import { START_EVENT } from "./hosts.ts";
 import { blockedByPins, briefing, pinFileEdit, RENEWAL_BLOCKED, uncheckedNotice } from "./messages.ts";
 import { governs, type Project } from "./project.ts";
@@ -15,14 +16,7 @@ export interface Reply {
   output?: object;
 }
 
-export interface HookSettings {
-  project: Project;
-  record: RecordAccess;
-  /** Without it, every command is guarded. */
-  guard?: RegExp;
-}
-
-export async function replyTo(event: AgentEvent, { project, record, guard }: HookSettings): Promise<Reply> {
+export async function replyTo(event: AgentEvent, project: Project, record: RecordAccess): Promise<Reply> {
   const check = (sources = project.sources) => survey(sources, project.root, record);
   switch (event.kind) {
     case "start": {
@@ -45,7 +39,6 @@ export async function replyTo(event: AgentEvent, { project, record, guard }: Hoo
     }
     case "command": {
       if (acceptsAnswers(event.command)) return { block: RENEWAL_BLOCKED };
-      if (guard && !guard.test(event.command)) return {};
       const found = await check();
       const allStand = found.errors.length === 0 &&
         found.decisions.every(({ check }) => check.state === "stands");
@@ -54,14 +47,4 @@ export async function replyTo(event: AgentEvent, { project, record, guard }: Hoo
     case "other":
       return {};
   }
-}
-
-/** Three searches, because one expression with gaps would take cubic time on a long command. */
-function acceptsAnswers(command: string): boolean {
-  let rest = command;
-  return [/decisionscope/i, /\bpin\b/, /--(expect|accept-all)/].every((word) => {
-    const at = rest.search(word);
-    rest = rest.slice(at);
-    return at >= 0;
-  });
 }

@@ -1,12 +1,11 @@
 import * as z from "zod";
 import { badEvent, readEvent } from "../../hook/event.ts";
-import { replyTo } from "../../hook/reply.ts";
+import { needsReply } from "../../hook/guard.ts";
 import { within } from "../../support/abort.ts";
 import { HOOK_DEADLINE_SECONDS, TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { safeJson } from "../../support/text.ts";
 import { textSchema } from "../../support/validation.ts";
 import { defineCommand, EXIT, pinFilesOperand, secondsFlag } from "../command.ts";
-import { projectOf } from "../gates/hook_project.ts";
 
 const guardSchema = textSchema.refine(
   // Such a guard would match nothing, and every command would go ahead.
@@ -47,9 +46,13 @@ export default defineCommand({
     // An event that is already waiting is read even if starting up took all the time.
     const event = await within(Math.max(remainingMs(), 250), readEvent(io.stdin));
     if (!event) throw badEvent(`did not arrive within ${deadline} s`);
+    if (!needsReply(event, guard)) return EXIT.ok;
 
-    const project = projectOf(io.files.pinSet!);
-    const { block, output } = await replyTo(event, { project, guard, record: { client, remainingMs } });
+    const [{ replyTo }, { projectOf }] = await Promise.all([
+      import("../../hook/reply.ts"),
+      import("../gates/hook_project.ts"),
+    ]);
+    const { block, output } = await replyTo(event, projectOf(io.files.pinSet!), { client, remainingMs });
     if (block) await io.stderr.write(`${block}\n`);
     else if (output) await io.stdout.write(`${safeJson(output)}\n`);
     return block ? EXIT.block : EXIT.ok;
