@@ -90,17 +90,22 @@ class Search {
   }
 
   #visit({ folder, index, links }: Visit): void {
-    const key = `${index} ${realPathOf(this.#pathOf(folder))}`;
-    // One link gives a folder a second name. Following more would loop, or multiply the names without end.
-    if (this.#visited.has(key) && links > 1) return;
-    this.#visited.add(key);
-
     const segment = this.segments[index];
-    if (segment === "**") this.#visit({ folder, index: index + 1, links });
+    if (segment === "**") {
+      const key = `${index} ${realPathOf(this.#pathOf(folder))}`;
+      // One link gives a folder a second name. Following more would loop, or multiply the names without end.
+      if (this.#visited.has(key) && links > 1) return;
+      this.#visited.add(key);
+      this.#visit({ folder, index: index + 1, links });
+    }
     const isLast = index === this.segments.length - 1;
     for (const entry of segment.includes("*") ? this.#list(folder, segment) : [{ name: segment }]) {
       const name = folder + entry.name;
-      const kind = entry.isFile ? "file" : this.#kindOf(name, isLast ? folder : name);
+      const kind = entry.isFile
+        ? "file"
+        : entry.isDirectory
+        ? "folder"
+        : this.#kindOf(name, isLast ? folder : name);
       if (isLast && kind === "file" && !isOwnFile(name)) this.#names.add(name);
       if (this.#names.size > MAX_PIN_FILES.read) throw pastLimit(count(MAX_PIN_FILES.read, "file"));
       if (isLast || kind !== "folder") continue;
