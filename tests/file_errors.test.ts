@@ -20,3 +20,10 @@ Deno.test("a failed write gets the hint for its cause, and only a full disk is c
     assert.equal(/full/.test(hint), /space|quota/.test(message), hint);
   }
 });
+
+Deno.test("a file on a Windows share is not blamed on a flag that would not help", () => {
+  const file = { path: "\\\\server\\share\\d", label: "d", access: "read" };
+  const { message, hint } = explainFileError(new Error('Requires all access to "d"'), "read", file);
+  assert.match(message, /network share/);
+  assert.doesNotMatch(hint, /--allow/);
+});

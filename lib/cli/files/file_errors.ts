@@ -32,6 +32,17 @@ export function explainFileError(
       "Give the path of a file. With no file, verify reads stdin",
     );
   }
+  // A mapped drive does not look like a share, but Deno's message gives it away.
+  const isOnShare = file.path.startsWith("\\\\") || (IS_WINDOWS && /Requires all access/.test(String(error)));
+  if (isPermissionError(error) && isOnShare) {
+    return new DecisionscopeError(
+      "permission_denied",
+      `Cannot use ${file.label}: Deno opens a network share only for a program with every permission`,
+      {
+        hint: "Use a file on a local disk. With no file, verify reads stdin",
+      },
+    );
+  }
   if (isPermissionError(error)) {
     const folder = /^([\\/]|\w:|\.\.)/.test(file.path) ? oneLine(file.path.replace(/[^\\/]*$/, "")) : ".";
     const flags = `--allow-read=${folder}${file.access === "write" ? ` --allow-write=${folder}` : ""}`;

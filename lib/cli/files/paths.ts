@@ -24,23 +24,14 @@ export function pathFrom(folder: string, name: string): string {
 }
 
 /**
- * The file that a path leads to, which need not exist yet. A path with no link in it stays as it is: on Windows its
- * real path may spell out a short name or a mapped drive's share, which a permission for the folder does not cover.
+ * The real path of a file that need not exist yet. Deno checks an open file against that path, so a permission for
+ * a link, or for a Windows short name, would not do.
  */
 export function followLinks(path: string, depth = 0): string {
-  if (!hasLink(path)) return path;
-  const folder = realPathOf(dirname(path));
-  const target = linkTargetOf(path);
+  const folder = tryOrUndefined(() => Deno.realPathSync(dirname(path))) ?? dirname(path);
+  const target = tryOrUndefined(() => Deno.readLinkSync(path));
   if (target === undefined || depth === MAX_LINKS) return join(folder, basename(path));
   return followLinks(resolve(folder, target), depth + 1);
-}
-
-function hasLink(path: string): boolean {
-  return dirname(path) !== path && (linkTargetOf(path) !== undefined || hasLink(dirname(path)));
-}
-
-function linkTargetOf(path: string): string | undefined {
-  return tryOrUndefined(() => Deno.readLinkSync(path));
 }
 
 /** Something that has no real path, such as a pipe, keeps the one that it was given. */
