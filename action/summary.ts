@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { count } from "../lib/support/text.ts";
 
 /** GitHub drops a step's whole summary if it is larger. */
-export const SUMMARY_BYTES = 1024 * 1024;
+const SUMMARY_BYTES = 1024 * 1024;
 
 /** The conclusion and as many whole blocks as fit. The record's text never starts a line of the report. */
 export function fitSummary(report: string): string {

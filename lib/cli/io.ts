@@ -3,6 +3,7 @@ import { sleep, untilAborted } from "../support/abort.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { type Line, type Reader, readLines } from "../support/lines.ts";
 import type { FileGrants } from "./files/grants.ts";
+import { IS_WINDOWS } from "./files/paths.ts";
 import { prompt } from "./render/prompt.ts";
 
 export interface Output {
@@ -45,7 +46,7 @@ export function processIo(files: FileGrants): Io {
   }
   const stderr = outputOf(Deno.stderr, "stderr");
   // With cbreak, Ctrl-C still interrupts. Windows does not have it.
-  const setRaw = (isRaw: boolean) => Deno.stdin.setRaw(isRaw, { cbreak: Deno.build.os !== "windows" });
+  const setRaw = (isRaw: boolean) => Deno.stdin.setRaw(isRaw, { cbreak: !IS_WINDOWS });
   return {
     stdin: { isTerminal: Deno.stdin.isTerminal(), read },
     stdout: { ...outputOf(Deno.stdout, "stdout"), existingFile: existingStdoutFile },
@@ -60,7 +61,7 @@ export function processIo(files: FileGrants): Io {
 function listenForSignals(): AbortSignal {
   const controller = new AbortController();
   Deno.addSignalListener("SIGINT", () => controller.abort(130));
-  Deno.addSignalListener(Deno.build.os === "windows" ? "SIGBREAK" : "SIGTERM", () => controller.abort(143));
+  Deno.addSignalListener(IS_WINDOWS ? "SIGBREAK" : "SIGTERM", () => controller.abort(143));
   return controller.signal;
 }
 

@@ -1,5 +1,6 @@
 /** Starts the programs under measurement, and reads what they use from Linux's /proc. */
 import { join } from "node:path";
+import { tryOrUndefined } from "../../lib/cli/files/paths.ts";
 import { run } from "../shell.ts";
 
 export interface Program {
@@ -74,21 +75,13 @@ export async function finish(program: Program): Promise<Finished> {
 
 /** Resident memory now (VmRSS) or at its peak (VmHWM). A process that has ended has 0. */
 export function memoryMiB({ pid }: Deno.ChildProcess, field: "VmRSS" | "VmHWM"): number {
-  const status = whileAlive(() => Deno.readTextFileSync(`/proc/${pid}/status`));
+  const status = tryOrUndefined(() => Deno.readTextFileSync(`/proc/${pid}/status`));
   return Number(status?.match(new RegExp(`${field}:\\s*(\\d+)`))?.[1] ?? 0) / 1024;
 }
 
+/** An entry in /proc can vanish between being listed and being read. */
 export function openSockets({ pid }: Deno.ChildProcess): number {
   const targets = [...Deno.readDirSync(`/proc/${pid}/fd`)]
-    .map(({ name }) => whileAlive(() => Deno.readLinkSync(`/proc/${pid}/fd/${name}`)));
+    .map(({ name }) => tryOrUndefined(() => Deno.readLinkSync(`/proc/${pid}/fd/${name}`)));
   return targets.filter((target) => target?.startsWith("socket:")).length;
-}
-
-/** An entry in /proc can vanish between being listed and being read. */
-function whileAlive<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { checkConfinement, PROBE_WORKER, probeOf } from "../../scripts/probe/confinement.ts";
+import { isWindows } from "./folder.ts";
 import { exits, fails, run, scratch, spawn, textOf } from "./process.ts";
 import { TOKEN, toLines } from "./samples.ts";
 import { sdkServer } from "./servers.ts";
 
-const isWindows = Deno.build.os === "windows";
 const WHOAMI_CALL = new TextEncoder().encode(
   toLines([{ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "whoami" } }]),
 );

@@ -6,7 +6,7 @@ import { INTERVAL_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
 import { booleanFlag, defineCommand, EXIT, pathFlag, secondsFlag } from "../command.ts";
 import { LogFile } from "../feed/log_file.ts";
-import { lockPathFor } from "../files/paths.ts";
+import { IS_WINDOWS, lockPathFor } from "../files/paths.ts";
 import { UserFile } from "../files/user_file.ts";
 import { Progress } from "../render/progress.ts";
 
@@ -34,7 +34,7 @@ export default defineCommand({
     }
     const file = new UserFile(name, "write", io);
     // On Windows a lock keeps readers out too.
-    const log = await LogFile.open(file, Deno.build.os === "windows" ? lockPathFor(file.path) : undefined);
+    const log = await LogFile.open(file, IS_WINDOWS ? lockPathFor(file.path) : undefined);
     const progress = new Progress(io.stderr);
     let added = 0;
     try {

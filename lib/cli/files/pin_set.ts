@@ -1,7 +1,7 @@
 /** Finds and reads the pin files of a run, before permissions are narrowed. Reading them later needs none. */
 import { basename, dirname, join, resolve } from "node:path";
 import { concatenate } from "../../support/bytes.ts";
-import { asFailure, type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import { asFailure, DecisionscopeError, invalidArgument } from "../../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_FILES } from "../../support/limits.ts";
 import { pastLimit } from "../../support/line_errors.ts";
 import { count, oneLine, withoutTokens } from "../../support/text.ts";
@@ -39,6 +39,10 @@ export function failureOf(error: unknown, folder?: string): SearchFailure {
   const { code, message, hint } = asFailure(error);
   // A folder that does not exist may be a typo for any other.
   return { code, message, hint, folder: folder && tryOrUndefined(() => Deno.lstatSync(folder)) && folder };
+}
+
+export function errorOf({ code, message, hint }: SearchFailure): DecisionscopeError {
+  return new DecisionscopeError(code, message, { hint });
 }
 
 export function readPinSet(

@@ -20,8 +20,9 @@ export function readProjectPins(names: string[], folder: string): PinSet {
       if (found.files.length > 0) partial ??= found;
     }
   } catch (error) {
-    const found = partial ?? readAt(folder);
-    return partial ?? { ...found, failures: [failureOf(error), ...found.failures] };
+    if (partial) return partial;
+    const here = readAt(folder);
+    return { ...here, failures: [failureOf(error), ...here.failures] };
   }
   const here = readAt(folder);
   return here.hasUnmatched ? partial ?? here : here;

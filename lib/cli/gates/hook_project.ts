@@ -2,9 +2,8 @@
 import { dirname, isAbsolute, normalize, relative } from "node:path";
 import type { Project } from "../../hook/project.ts";
 import { PinBudget } from "../../pins/pin_file.ts";
-import { DecisionscopeError } from "../../support/errors.ts";
 import { matches } from "../files/patterns.ts";
-import type { PinSet } from "../files/pin_set.ts";
+import { errorOf, type PinSet } from "../files/pin_set.ts";
 import { parsePinFile } from "./pin_store.ts";
 
 export function projectOf({ base, names, files, failures }: PinSet): Project {
@@ -17,9 +16,9 @@ export function projectOf({ base, names, files, failures }: PinSet): Project {
       isNamed(path) ||
       files.some(({ paths, realPath }) => [realPath, ...paths].some((own) => relative(own, path) === "")),
     sources: [
-      ...failures.map(({ folder, code, message, hint }) => ({
-        folders: folder === undefined ? undefined : [folder],
-        read: () => Promise.reject(new DecisionscopeError(code, message, { hint })),
+      ...failures.map((failure) => ({
+        folders: failure.folder === undefined ? undefined : [failure.folder],
+        read: () => Promise.reject(errorOf(failure)),
       })),
       ...files.map((file) => ({
         folders: file.paths.map((path) => dirname(path)),

@@ -7,7 +7,7 @@ import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../../support/limits.ts";
 import { pastLimit } from "../../support/line_errors.ts";
 import { readerOf, readLines } from "../../support/lines.ts";
 import { IS_WINDOWS, temporaryPathFor } from "../files/paths.ts";
-import { type FoundFile, readAtMost } from "../files/pin_set.ts";
+import { errorOf, type FoundFile, readAtMost } from "../files/pin_set.ts";
 import { type UserFile, writeAll } from "../files/user_file.ts";
 import { type Io, stdinLines } from "../io.ts";
 
@@ -19,7 +19,7 @@ const SAVE_RETRY_MS = 100;
 export async function readPinFiles(io: Io, stdinHint: string): Promise<PinFile[]> {
   const { pinSet } = io.files;
   const [failure] = pinSet?.failures ?? [];
-  if (failure) throw new DecisionscopeError(failure.code, failure.message, failure);
+  if (failure) throw errorOf(failure);
   const budget = new PinBudget();
   const files = pinSet ? [] : [await PinFile.read(stdinLines(io, stdinHint))];
   for (const found of pinSet?.files ?? []) files.push(await parsePinFile(found, budget));

@@ -18,7 +18,9 @@ export async function refreshPins(
   const files = await readPinFiles(io, "Name the pin file: decisionscope pin --refresh decisions.lock");
   const piped = io.files.pinSet ? undefined : files[0];
   const printPiped = () => !piped || io.stdout.write(piped.text.replace(/\n?$/, "\n"));
-  if (!piped) { for (const { name } of files) await new UserFile(name!, "write", io).checkWritable(); }
+  if (!piped) {
+    for (const { name } of files) await new UserFile(name!, "write", io).checkWritable();
+  }
 
   const report = await checkPins(files, context, { concurrency, needsOrganization: true });
   const { organization: orgId } = report;
@@ -28,7 +30,8 @@ export async function refreshPins(
   }
 
   const renewals = new Renewals(orgId, { piped, io });
-  const foreignFiles = new Set(report.pins.filter(isForeign).map(({ file }) => file));
+  const foreign = report.pins.filter(isForeign);
+  const foreignFiles = new Set(foreign.map(({ file }) => file));
   const writable = report.pins.filter(({ file }) => !foreignFiles.has(file));
   const changed = writable.filter(({ check }) => check.state === "changed");
   const outdated = writable.filter(({ pin, check }) => check.state === "stands" && pin.pin === 1);
@@ -61,7 +64,7 @@ export async function refreshPins(
     renewed.length > 0 && `Renewed ${count(renewed.length, "pin")}${inFiles(filesOf(renewed))}`,
     changed.length > 0 && !isReview && !acceptsAll &&
     "No new answer was accepted. To review them, run pin --refresh FILE on a terminal",
-    foreignFiles.size > 0 && `Nothing was written${inFiles(filesOf(report.pins.filter(isForeign)))}`,
+    foreignFiles.size > 0 && `Nothing was written${inFiles(filesOf(foreign))}`,
     ...renewals.errors.map(({ message, hint }) => `Error: ${oneLine(message)}\n${oneLine(hint)}`),
   ];
   await io.stderr.write([

@@ -19,7 +19,10 @@ export class Renewals {
     for (const [name, group] of Map.groupBy(pins, ({ file }) => file)) {
       const renewals = group.flatMap(({ pin, check }) =>
         "current" in check
-          ? { from: pin, to: pinFrom(pin.query, { ...check, ...check.current }, this.orgId) }
+          ? {
+            from: pin,
+            to: pinFrom(pin.query, { answer: check.current.answer, result: check.result }, this.orgId),
+          }
           : []
       );
       const renew = (file: PinFile) => {

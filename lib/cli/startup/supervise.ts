@@ -1,5 +1,6 @@
 /** Decides how the process ends. It runs first, on the main thread, so it loads no third-party code. */
 import { namedFiles } from "../files/named_files.ts";
+import { IS_WINDOWS } from "../files/paths.ts";
 
 const EXIT_CODES: unknown[] = [0, 1, 2, 3, 130, 143];
 /** A coding agent runs its tool after any other exit code from `hook`, and after this one with nothing on stderr. */
@@ -8,7 +9,6 @@ const BLOCK = 2;
 /** Returns the function that ends the process. Anything but an exit code is a crash, as is any other way to end. */
 export function supervise(args: string[]): (code: unknown) => never {
   const { command, values } = namedFiles(args);
-  const isWindows = Deno.build.os === "windows";
 
   function end(code: number, error?: string): never {
     removeEventListener("unload", crash);
@@ -26,7 +26,7 @@ export function supervise(args: string[]): (code: unknown) => never {
   for (const type of ["unload", "error", "unhandledrejection"]) addEventListener(type, crash);
 
   if (command === "hook") {
-    const signals: Deno.Signal[] = isWindows
+    const signals: Deno.Signal[] = IS_WINDOWS
       ? ["SIGINT", "SIGBREAK"]
       : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
     for (const signal of signals) {
@@ -35,7 +35,7 @@ export function supervise(args: string[]): (code: unknown) => never {
   }
   // Deno resets the signal that `nohup` ignores.
   const keepsPolling = command === "watch" || (command === "mirror" && values.follow);
-  if (keepsPolling && !isWindows && !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal()) {
+  if (keepsPolling && !IS_WINDOWS && !Deno.stdout.isTerminal() && !Deno.stderr.isTerminal()) {
     Deno.addSignalListener("SIGHUP", () => {});
   }
 
