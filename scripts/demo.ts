@@ -1,5 +1,5 @@
 /** `deno task demo`: a short tour on the sample decisions. */
-import { outputOf } from "../lib/cli/io.ts";
+import { outputOf } from "../lib/cli/context/io.ts";
 import { createLayout } from "../lib/cli/render/layout.ts";
 import { sleep } from "../lib/support/abort.ts";
 import { story } from "./story.ts";

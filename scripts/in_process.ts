@@ -1,7 +1,7 @@
 /** Runs a command line inside this process, for the demo, the pictures and the tests. */
-import { fileGrants } from "../lib/cli/files/grants.ts";
-import type { Output } from "../lib/cli/io.ts";
+import type { Output } from "../lib/cli/context/io.ts";
 import { main } from "../lib/cli/main.ts";
+import { fileGrants } from "../lib/startup/grants.ts";
 import { readerOf } from "../lib/support/lines.ts";
 import type { ClientOptions } from "../mod.ts";
 

@@ -1,7 +1,7 @@
 /** Nobody accepts an answer unseen. */
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { prompt } from "../lib/cli/render/prompt.ts";
+import { prompt } from "../lib/cli/context/prompt.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { parsePins } from "../mod.ts";
 import { folderWith } from "./support/folder.ts";

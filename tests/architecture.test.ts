@@ -7,9 +7,15 @@ import { ROOT } from "../scripts/shell.ts";
 const LAYERS = [
   ["executable"],
   ["cli"],
+  ["cli/commands"],
+  ["cli/completions", "cli/gates", "cli/feed"],
+  ["cli/render"],
+  ["cli/context"],
   ["mcp"],
+  ["startup"],
   ["hook"],
   ["log"],
+  ["files"],
   ["pins", "feed"],
   ["testing"],
   ["client"],
@@ -19,7 +25,7 @@ const LAYERS = [
 ];
 
 const slashed = (path) => path.replaceAll("\\", "/");
-const partOf = (path) => path.match(/^lib\/(client\/http|\w+)\//)?.[1];
+const partOf = (path) => path.match(/^lib\/(client\/http|cli\/\w+|\w+)\//)?.[1];
 const rowOf = (path) => LAYERS.findIndex((row) => row.includes(partOf(path)));
 
 const modules = new Map(
@@ -68,8 +74,9 @@ Deno.test("lib/cli has ten loose files at most, and lib imports nothing from out
 });
 
 Deno.test("in the library, only the environment and the connection pools know the runtime", () => {
+  const library = new Set(["mod.ts", "lib/testing/mod.ts"].flatMap((entry) => reachableFrom(entry)));
   const knowing = lib.filter(([path, { code }]) =>
-    !/^lib\/(cli|executable|hook)\//.test(path) && /\b(Deno|process)\??\.|"node:/.test(code)
+    library.has(path) && /\b(Deno|process)\??\.|"node:/.test(code)
   );
   assert.deepEqual(knowing.map(([path]) => path).sort(), [
     "lib/client/environment.ts",

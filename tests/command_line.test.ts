@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { flagsOf, globalFlags } from "../lib/cli/command.ts";
 import { allCommands } from "../lib/cli/command_table.ts";
+import { flagsOf, globalFlags } from "../lib/cli/context/command.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { createClient, DecisionscopeError } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync, globSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { flagsOf, globalFlags } from "../lib/cli/command.ts";
 import { COMMANDS } from "../lib/cli/command_table.ts";
 import watch from "../lib/cli/commands/watch.ts";
+import { flagsOf, globalFlags } from "../lib/cli/context/command.ts";
 import { pictures } from "../scripts/pictures.ts";
 import { ROOT } from "../scripts/shell.ts";
 import { page } from "./support/docs.ts";

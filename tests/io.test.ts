@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { outputOf } from "../lib/cli/io.ts";
+import { outputOf } from "../lib/cli/context/io.ts";
 import { sleep } from "../lib/support/abort.ts";
 import { failure } from "./support/scripted.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parseCommandLine } from "../lib/cli/arguments.ts";
-import { flagsOf, globalFlags, isPath } from "../lib/cli/command.ts";
 import { allCommands } from "../lib/cli/command_table.ts";
-import { namedFiles } from "../lib/cli/files/named_files.ts";
+import { flagsOf, globalFlags, isPath } from "../lib/cli/context/command.ts";
+import { namedFiles } from "../lib/startup/named_files.ts";
 import { describeSchema } from "../lib/support/validation.ts";
 import { bundle, bundleCommand } from "../scripts/build.ts";
 import { checkDefaultAccess, checkFiles, importsFromDisk, probeOf } from "../scripts/probe/confinement.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { LogFile } from "../lib/cli/feed/log_file.ts";
-import { fileGrants } from "../lib/cli/files/grants.ts";
-import { UserFile } from "../lib/cli/files/user_file.ts";
+import { UserFile } from "../lib/files/user_file.ts";
 import { logUpdates } from "../lib/log/follow.ts";
+import { LogFile } from "../lib/log/log_file.ts";
+import { fileGrants } from "../lib/startup/grants.ts";
 import { sleep } from "../lib/support/abort.ts";
 import { DAY_MS } from "../lib/support/time.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { matches } from "../lib/cli/files/patterns.ts";
+import { matches } from "../lib/files/patterns.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
 import { pin2Of, recordWith } from "./support/pins.ts";
 import { bash, exits, fails } from "./support/process.ts";

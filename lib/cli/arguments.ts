@@ -5,6 +5,7 @@ import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import type { Fields } from "../support/json.ts";
 import { quote } from "../support/text.ts";
 import { describeSchema, type FieldSchema, fromText, validate } from "../support/validation.ts";
+import { COMMANDS } from "./command_table.ts";
 import {
   type Command,
   type Context,
@@ -13,8 +14,7 @@ import {
   globalFlags,
   isPath,
   SHORT_FLAGS,
-} from "./command.ts";
-import { COMMANDS } from "./command_table.ts";
+} from "./context/command.ts";
 
 export type Parsed =
   | { action: "version" }

@@ -1,5 +1,5 @@
 /** Every command, by its job, in the order of the help. A command's code loads only when it is needed. */
-import type { Command } from "./command.ts";
+import type { Command } from "./context/command.ts";
 
 type Loaders = Record<string, () => Promise<{ default: Command }>>;
 

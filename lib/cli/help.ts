@@ -1,8 +1,8 @@
 /** Help, generated from the commands' definitions. */
 import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
 import { describeSchema, type FieldSchema, rangeOf } from "../support/validation.ts";
-import { type Command, flagsOf, globalFlags, SHORT_FLAGS, versionFlag } from "./command.ts";
 import { COMMAND_GROUPS } from "./command_table.ts";
+import { type Command, flagsOf, globalFlags, SHORT_FLAGS, versionFlag } from "./context/command.ts";
 import { wrap } from "./render/wrap.ts";
 
 type Row = [term: string, meaning: string];

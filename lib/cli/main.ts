@@ -1,15 +1,15 @@
 /** Runs one command line, and returns its exit code. Only the entry points end the process. */
 import type { ClientOptions } from "../client/settings.ts";
+import { namedFiles } from "../startup/named_files.ts";
 import { untilAborted, within } from "../support/abort.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../support/errors.ts";
 import { escapeControls } from "../support/text.ts";
 import { parseCommandLine, type Parsed } from "./arguments.ts";
-import { EXIT } from "./command.ts";
 import { allCommands, COMMANDS } from "./command_table.ts";
-import { LazyConnection } from "./connection.ts";
-import { namedFiles } from "./files/named_files.ts";
-import type { Io, Output } from "./io.ts";
-import { PRODUCT } from "./product.ts";
+import { EXIT } from "./context/command.ts";
+import { LazyConnection } from "./context/connection.ts";
+import type { Io, Output } from "./context/io.ts";
+import { PRODUCT } from "./context/product.ts";
 
 const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
   invalid_argument: EXIT.usage,

@@ -1,8 +1,8 @@
 /** Runs the command line as this process. Nothing here loads third-party code until permissions are narrowed. */
-import { fileGrants, narrowOwnPermissions } from "./files/grants.ts";
-import { processIo } from "./io.ts";
-import { dropDefaultAccess } from "./startup/default_access.ts";
-import { supervise } from "./startup/supervise.ts";
+import { dropDefaultAccess } from "../startup/default_access.ts";
+import { fileGrants, narrowOwnPermissions } from "../startup/grants.ts";
+import { supervise } from "../startup/supervise.ts";
+import { processIo } from "./context/io.ts";
 
 export async function runFromSource(args: string[]): Promise<never> {
   const exit = supervise(args);

@@ -3,11 +3,11 @@
  * endpoint and the files are known only now, so the program runs in a worker that may reach only those, and the
  * launcher gives up its own permissions. No third-party code runs here.
  */
-import { fileGrants } from "../cli/files/grants.ts";
-import { dropDefaultAccess } from "../cli/startup/default_access.ts";
-import { supervise } from "../cli/startup/supervise.ts";
 import { resolveAddress } from "../client/address.ts";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { dropDefaultAccess } from "../startup/default_access.ts";
+import { fileGrants } from "../startup/grants.ts";
+import { supervise } from "../startup/supervise.ts";
 import { hostAndPort } from "../support/url.ts";
 import { LOADED } from "./worker_protocol.ts";
 

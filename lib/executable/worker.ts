@@ -1,5 +1,5 @@
 /** The program inside the executable. */
-import { processIo } from "../cli/io.ts";
+import { processIo } from "../cli/context/io.ts";
 import { runInWorker } from "./worker_protocol.ts";
 
 runInWorker(async (files) => {

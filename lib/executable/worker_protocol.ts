@@ -1,6 +1,6 @@
 /** The worker's side of its exchange with the launcher. */
-import type { FileGrants } from "../cli/files/grants.ts";
-import { dropDefaultAccess } from "../cli/startup/default_access.ts";
+import { dropDefaultAccess } from "../startup/default_access.ts";
+import type { FileGrants } from "../startup/grants.ts";
 
 export const LOADED = "loaded";
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { temporaryPathFor } from "../../lib/cli/files/paths.ts";
+import { temporaryPathFor } from "../../lib/files/paths.ts";
 import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
 
 export const PROBE_WORKER = "scripts/probe/worker.js";

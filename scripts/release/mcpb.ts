@@ -1,7 +1,7 @@
 /** The MCPB bundle: one executable, and the manifest that tells a host how to start it. */
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
-import { PRODUCT } from "../../lib/cli/product.ts";
+import { PRODUCT } from "../../lib/cli/context/product.ts";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../../lib/record/access.ts";
 import { TOOLS } from "../../lib/record/tools.ts";
 import entry from "../../server.json" with { type: "json" };

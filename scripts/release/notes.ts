@@ -1,6 +1,6 @@
 /** `notes.ts TAG` prints the release's notes. */
 import { join } from "node:path";
-import { PRODUCT } from "../../lib/cli/product.ts";
+import { PRODUCT } from "../../lib/cli/context/product.ts";
 import { ROOT, runScript } from "../shell.ts";
 
 /** The release's part of the changelog. It fails unless the tag names this version. */

@@ -5,16 +5,16 @@
 import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
 import process from "node:process";
-import { PRODUCT } from "../../lib/cli/product.ts";
+import { PRODUCT } from "../../lib/cli/context/product.ts";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { bundle, compile, compilerAt } from "../build.ts";
 import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
 import { McpHost } from "../load/mcp_host.ts";
 import { checkConfinement, importsFromDisk, PROBE_WORKER, probeOf } from "../probe/confinement.ts";
+import { emptyFolder, run, runScript } from "../shell.ts";
 import { checkFileCommands } from "./file_commands.ts";
 import { installPackage, replaceWithProbe } from "./npm_install.ts";
 import { archiveName, checkTarget, installedName, isWindows, NPM_TARBALL } from "./targets.ts";
-import { emptyFolder, run, runScript } from "../shell.ts";
 
 async function smokeTest(executable: string, folder: string): Promise<void> {
   const record = createTestRecord();

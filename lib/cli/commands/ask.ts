@@ -1,7 +1,7 @@
 import { querySchema } from "../../record/tools.ts";
 import { holdFailure, verdictOf } from "../../record/verdict.ts";
 import { escapeText, oneLine, safeJson } from "../../support/text.ts";
-import { booleanFlag, defineCommand, EXIT } from "../command.ts";
+import { booleanFlag, defineCommand, EXIT } from "../context/command.ts";
 import { card } from "../render/card.ts";
 import { describeDecision } from "../render/decision_text.ts";
 import { createLayout } from "../render/layout.ts";

@@ -7,8 +7,8 @@ import { TOOLS } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
 import { excerpt, oneLine } from "../../support/text.ts";
-import { type Context, defineCommand, EXIT } from "../command.ts";
-import { FLAG_HINTS } from "../connection.ts";
+import { type Context, defineCommand, EXIT } from "../context/command.ts";
+import { FLAG_HINTS } from "../context/connection.ts";
 import { createLayout, type Style } from "../render/layout.ts";
 import { describeFileAccess, describePermissions } from "../render/permissions.ts";
 

@@ -1,4 +1,4 @@
-import { defineCommand } from "../command.ts";
+import { defineCommand } from "../context/command.ts";
 import { LOG_DETAILS, pipeFlags, printFeed } from "../feed/print_feed.ts";
 
 export default defineCommand({

@@ -5,7 +5,7 @@ import { within } from "../../support/abort.ts";
 import { HOOK_DEADLINE_SECONDS, TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { safeJson } from "../../support/text.ts";
 import { textSchema } from "../../support/validation.ts";
-import { defineCommand, EXIT, pinFilesOperand, secondsFlag } from "../command.ts";
+import { defineCommand, EXIT, pinFilesOperand, secondsFlag } from "../context/command.ts";
 
 const guardSchema = textSchema.refine(
   // Such a guard would match nothing, and every command would go ahead.

@@ -2,14 +2,14 @@ import * as z from "zod";
 import type { Client } from "../../client/client.ts";
 import { type Filters, filtersSchema } from "../../feed/filters.ts";
 import { listFromRecord } from "../../feed/list.ts";
+import { UserFile } from "../../files/user_file.ts";
 import { listFromLog, type Listing } from "../../log/query.ts";
 import type { Change } from "../../record/types.ts";
 import { count, quote, safeJson } from "../../support/text.ts";
-import { booleanFlag, chosenFormat, defineCommand, EXIT, pathFlag } from "../command.ts";
-import { UserFile } from "../files/user_file.ts";
-import type { Output } from "../io.ts";
+import { booleanFlag, chosenFormat, defineCommand, EXIT, pathFlag } from "../context/command.ts";
+import type { Output } from "../context/io.ts";
+import { textList } from "../feed/list_text.ts";
 import { createLayout } from "../render/layout.ts";
-import { textList } from "../render/list_text.ts";
 import { Progress } from "../render/progress.ts";
 
 const ROWS_PER_WRITE = 1000;
@@ -28,9 +28,9 @@ type Render = (
 const FORMATS: Record<z.output<typeof formatSchema>, Render> = {
   text: async (listing, isHistory, output) => textList(listing, isHistory, await createLayout(output)),
   json: ({ changes }) => inParts(changes, (part) => part.map((change) => `${safeJson(change)}\n`).join("")),
-  csv: async ({ changes }) => inParts(changes, (await import("../render/list_csv.ts")).csvRows),
+  csv: async ({ changes }) => inParts(changes, (await import("../feed/list_csv.ts")).csvRows),
   markdown: async (listing, isHistory) =>
-    (await import("../render/list_markdown.ts")).markdownList(listing, isHistory),
+    (await import("../feed/list_markdown.ts")).markdownList(listing, isHistory),
 };
 
 export default defineCommand({

@@ -1,6 +1,6 @@
 import { explainTimeAsCursor } from "../../client/cursor_hints.ts";
 import { TOOLS } from "../../record/tools.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand } from "../context/command.ts";
 import { printJson } from "../render/print_json.ts";
 
 export default defineCommand({

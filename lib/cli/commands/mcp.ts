@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { invalidArgument } from "../../support/errors.ts";
-import { defineCommand, EXIT } from "../command.ts";
-import { stdinLines } from "../io.ts";
-import { PRODUCT } from "../product.ts";
+import { defineCommand, EXIT } from "../context/command.ts";
+import { stdinLines } from "../context/io.ts";
+import { PRODUCT } from "../context/product.ts";
 
 export default defineCommand({
   summary: "Serve the record's tools to an MCP host, on stdio",

@@ -1,13 +1,13 @@
+import { IS_WINDOWS, lockPathFor } from "../../files/paths.ts";
+import { UserFile } from "../../files/user_file.ts";
 import { checkFilter } from "../../log/checks.ts";
 import { feedFlags, logUpdates } from "../../log/follow.ts";
+import { LogFile } from "../../log/log_file.ts";
 import { BEGINNING } from "../../record/tools.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import { INTERVAL_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
-import { booleanFlag, defineCommand, EXIT, pathFlag, secondsFlag } from "../command.ts";
-import { LogFile } from "../feed/log_file.ts";
-import { IS_WINDOWS, lockPathFor } from "../files/paths.ts";
-import { UserFile } from "../files/user_file.ts";
+import { booleanFlag, defineCommand, EXIT, pathFlag, secondsFlag } from "../context/command.ts";
 import { Progress } from "../render/progress.ts";
 
 export default defineCommand({

@@ -3,7 +3,7 @@ import { querySchema } from "../../record/tools.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import { quote } from "../../support/text.ts";
 import { textSchema } from "../../support/validation.ts";
-import { booleanFlag, defineCommand, pathFlag, pinFilesOperand } from "../command.ts";
+import { booleanFlag, defineCommand, pathFlag, pinFilesOperand } from "../context/command.ts";
 import { addPin } from "../gates/add_pin.ts";
 import { refreshPins } from "../gates/refresh.ts";
 

@@ -2,14 +2,21 @@ import * as z from "zod";
 import { concurrencySchema } from "../../pins/verify.ts";
 import { TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
-import { booleanFlag, chosenFormat, defineCommand, EXIT, pinFilesOperand, secondsFlag } from "../command.ts";
+import {
+  booleanFlag,
+  chosenFormat,
+  defineCommand,
+  EXIT,
+  pinFilesOperand,
+  secondsFlag,
+} from "../context/command.ts";
 import { checkPins, exitCodeOf, type GateReport } from "../gates/check_pins.ts";
 import { filesOf, findingsOf } from "../gates/findings.ts";
+import { annotations } from "../gates/gate_annotations.ts";
+import { jsonReport } from "../gates/gate_json.ts";
+import { conclusion, findingBlocks } from "../gates/gate_text.ts";
 import { refreshCommand } from "../gates/next_step.ts";
 import { readPinFiles } from "../gates/pin_store.ts";
-import { annotations } from "../render/gate_annotations.ts";
-import { jsonReport } from "../render/gate_json.ts";
-import { conclusion, findingBlocks } from "../render/gate_text.ts";
 import { createLayout, type Layout } from "../render/layout.ts";
 
 const formatSchema = z.enum(["text", "json", "markdown", "junit"]);
@@ -19,8 +26,8 @@ const DOCUMENTS: Record<
   (report: GateReport) => Promise<string>
 > = {
   json: (report) => Promise.resolve(jsonReport(report)),
-  markdown: async (report) => (await import("../render/gate_markdown.ts")).markdownReport(report),
-  junit: async (report) => (await import("../render/gate_junit.ts")).junitReport(report),
+  markdown: async (report) => (await import("../gates/gate_markdown.ts")).markdownReport(report),
+  junit: async (report) => (await import("../gates/gate_junit.ts")).junitReport(report),
 };
 
 export default defineCommand({
@@ -72,7 +79,7 @@ export default defineCommand({
 
   async onFailure(error, { io, values }) {
     if (values.format !== "junit") return;
-    await io.stdout.write((await import("../render/gate_junit.ts")).junitFailure(error));
+    await io.stdout.write((await import("../gates/gate_junit.ts")).junitFailure(error));
   },
 });
 

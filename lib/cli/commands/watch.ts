@@ -1,5 +1,5 @@
 import { INTERVAL_SECONDS } from "../../support/limits.ts";
-import { defineCommand, secondsFlag } from "../command.ts";
+import { defineCommand, secondsFlag } from "../context/command.ts";
 import { LOG_DETAILS, pipeFlags, printFeed } from "../feed/print_feed.ts";
 
 export default defineCommand({

@@ -1,5 +1,5 @@
 import { TOOLS } from "../../record/tools.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand } from "../context/command.ts";
 import { printJson } from "../render/print_json.ts";
 
 export default defineCommand({

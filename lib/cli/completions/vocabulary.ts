@@ -1,6 +1,6 @@
 /** The commands and their flags, as the completion scripts need them. */
 import { describeSchema, type FieldSchema } from "../../support/validation.ts";
-import { type Command, flagsOf, globalFlags, isPath, versionFlag } from "../command.ts";
+import { type Command, flagsOf, globalFlags, isPath, versionFlag } from "../context/command.ts";
 
 export interface FlagWord {
   name: string;

@@ -2,7 +2,7 @@
 import { checkFilter } from "../../log/checks.ts";
 import { findLogEnd, type LogEnd } from "../../log/end.ts";
 import { invalidArgument } from "../../support/errors.ts";
-import { type Io, stdinLines } from "../io.ts";
+import { type Io, stdinLines } from "../context/io.ts";
 
 export async function logToResume(
   { resume, since, after, status }: { resume: boolean; since?: string; after?: number; status?: string[] },

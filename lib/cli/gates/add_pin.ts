@@ -1,4 +1,5 @@
 /** `pin QUESTION`: saves today's answer. It replaces another answer only if someone has seen the change. */
+import { UserFile } from "../../files/user_file.ts";
 import { checkPin } from "../../pins/check.ts";
 import { askForPin, digestOf, type Pin, pinFrom, pinKey } from "../../pins/pin.ts";
 import { formatPin, type PinFile } from "../../pins/pin_file.ts";
@@ -6,14 +7,13 @@ import type { Query } from "../../record/types.ts";
 import { type Answer, holdFailure } from "../../record/verdict.ts";
 import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
 import { excerpt } from "../../support/text.ts";
-import { type Context, EXIT } from "../command.ts";
-import { UserFile } from "../files/user_file.ts";
-import { findingBlocks } from "../render/gate_text.ts";
+import { type Context, EXIT } from "../context/command.ts";
 import { createLayout } from "../render/layout.ts";
-import { receipt } from "../render/pin_receipt.ts";
 import { type CheckedPin, placed } from "./check_pins.ts";
 import { findingsOf } from "./findings.ts";
+import { findingBlocks } from "./gate_text.ts";
 import { nextStep } from "./next_step.ts";
+import { receipt } from "./pin_receipt.ts";
 import { editPinFile, readPinFileToChange, requireOrganization } from "./pin_store.ts";
 import { canReview, confirm } from "./review.ts";
 

@@ -1,7 +1,7 @@
 /** Groups pins by what happened to them, so that one change is one block of a report, wherever it is pinned. */
 import { causeKey } from "../../pins/check.ts";
 import { queryKey, termsKey } from "../../pins/pin.ts";
-import type { Context } from "../command.ts";
+import type { Context } from "../context/command.ts";
 import type { CheckedPin } from "./check_pins.ts";
 import { reviewStep } from "./next_step.ts";
 

@@ -1,9 +1,9 @@
 /** Gives the hook the pin files that were read for it. */
 import { dirname, isAbsolute, normalize, relative } from "node:path";
+import { matches } from "../../files/patterns.ts";
+import { errorOf, type PinSet } from "../../files/pin_set.ts";
 import type { Project } from "../../hook/project.ts";
 import { PinBudget } from "../../pins/pin_file.ts";
-import { matches } from "../files/patterns.ts";
-import { errorOf, type PinSet } from "../files/pin_set.ts";
 import { parsePinFile } from "./pin_store.ts";
 
 export function projectOf({ base, names, files, failures }: PinSet): Project {

@@ -3,7 +3,7 @@ import type { PinCheck } from "../../pins/check.ts";
 import { digestOf, entryIdOf } from "../../pins/pin.ts";
 import type { HoldReason } from "../../record/verdict.ts";
 import { MAX_PIN_FILES } from "../../support/limits.ts";
-import type { Context } from "../command.ts";
+import type { Context } from "../context/command.ts";
 import { shellQuote } from "../render/shell_quote.ts";
 
 export interface NextStep {

@@ -1,4 +1,7 @@
 /** Reads and saves pin files. */
+import { IS_WINDOWS, temporaryPathFor } from "../../files/paths.ts";
+import { errorOf, type FoundFile, readAtMost } from "../../files/pin_set.ts";
+import { type UserFile, writeAll } from "../../files/user_file.ts";
 import { wrongOrganization } from "../../pins/check.ts";
 import { PinBudget, PinFile } from "../../pins/pin_file.ts";
 import { sleep } from "../../support/abort.ts";
@@ -6,10 +9,7 @@ import { DecisionscopeError } from "../../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../../support/limits.ts";
 import { pastLimit } from "../../support/line_errors.ts";
 import { readerOf, readLines } from "../../support/lines.ts";
-import { IS_WINDOWS, temporaryPathFor } from "../files/paths.ts";
-import { errorOf, type FoundFile, readAtMost } from "../files/pin_set.ts";
-import { type UserFile, writeAll } from "../files/user_file.ts";
-import { type Io, stdinLines } from "../io.ts";
+import { type Io, stdinLines } from "../context/io.ts";
 
 const LOCK_WAIT_MS = 10_000;
 const SAVE_ATTEMPTS = 20;

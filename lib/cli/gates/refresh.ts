@@ -1,11 +1,11 @@
 /** `pin --refresh`: checks pin files, upgrades their format, and renews the changed pins that someone accepts. */
+import { UserFile } from "../../files/user_file.ts";
 import { count, oneLine, quote } from "../../support/text.ts";
-import { type Context, EXIT } from "../command.ts";
-import { UserFile } from "../files/user_file.ts";
-import { conclusion, findingBlock, findingBlocks } from "../render/gate_text.ts";
+import { type Context, EXIT } from "../context/command.ts";
 import { createLayout } from "../render/layout.ts";
 import { type CheckedPin, checkPins, exitCodeOf } from "./check_pins.ts";
 import { filesOf, findingsOf } from "./findings.ts";
+import { conclusion, findingBlock, findingBlocks } from "./gate_text.ts";
 import { readPinFiles } from "./pin_store.ts";
 import { Renewals } from "./renewals.ts";
 import { canReview, review } from "./review.ts";

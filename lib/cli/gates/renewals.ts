@@ -1,8 +1,8 @@
+import { UserFile } from "../../files/user_file.ts";
 import { pinFrom } from "../../pins/pin.ts";
 import type { PinFile } from "../../pins/pin_file.ts";
 import { DecisionscopeError } from "../../support/errors.ts";
-import { UserFile } from "../files/user_file.ts";
-import type { Io } from "../io.ts";
+import type { Io } from "../context/io.ts";
 import type { CheckedPin } from "./check_pins.ts";
 import { editPinFile, requireOrganization } from "./pin_store.ts";
 

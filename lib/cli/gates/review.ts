@@ -1,8 +1,8 @@
 /** Asks a person about each change, one at a time. */
-import type { Io } from "../io.ts";
-import { findingBlock } from "../render/gate_text.ts";
+import type { Io } from "../context/io.ts";
 import type { Layout } from "../render/layout.ts";
 import type { Finding } from "./findings.ts";
+import { findingBlock } from "./gate_text.ts";
 import { NARROWER_QUESTION } from "./next_step.ts";
 
 type Choice = "accept" | "skip" | "quit";

@@ -1,6 +1,6 @@
 /** Lays out text from the record for people. Whatever passes through here is escaped. */
 import { escapeControls, oneLine } from "../../support/text.ts";
-import type { Output } from "../io.ts";
+import type { Output } from "../context/io.ts";
 import { type Measure, wrap } from "./wrap.ts";
 
 const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36, removed: "31;4", added: "32;1;4" };

@@ -1,6 +1,6 @@
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../../record/access.ts";
+import type { FileGrants } from "../../startup/grants.ts";
 import { hostAndPort } from "../../support/url.ts";
-import type { FileGrants } from "../files/grants.ts";
 
 /** What Deno says this process may do. It cannot list grants, so this asks about each that matters. */
 export function describePermissions(url: URL | undefined): string {

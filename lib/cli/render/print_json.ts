@@ -1,6 +1,6 @@
 import { safeJson } from "../../support/text.ts";
-import { EXIT } from "../command.ts";
-import type { Io } from "../io.ts";
+import { EXIT } from "../context/command.ts";
+import type { Io } from "../context/io.ts";
 
 export async function printJson(io: Io, result: unknown): Promise<number> {
   await io.stdout.write(`${safeJson(result, 2)}\n`);

@@ -1,7 +1,7 @@
 /** What a long command says on stderr while it runs. */
 import type { DecisionscopeError } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
-import type { Output } from "../io.ts";
+import type { Output } from "../context/io.ts";
 
 const REDRAW_MS = 100;
 /** A shorter wait for a rate limit is routine. */

@@ -1,7 +1,7 @@
 /** A coding agent may start its hook in any folder, so the hook's relative names start at the top of the project. */
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { DecisionscopeError, isPermissionError } from "../../support/errors.ts";
-import { oneLine } from "../../support/text.ts";
+import { DecisionscopeError, isPermissionError } from "../support/errors.ts";
+import { oneLine } from "../support/text.ts";
 import { failureOf, type PinSet, readPinSet } from "./pin_set.ts";
 
 /**

@@ -2,10 +2,10 @@
 import { isDead, standingOf } from "../../record/statuses.ts";
 import type { Change, ChangePage } from "../../record/types.ts";
 import { oneLine } from "../../support/text.ts";
-import { describeDecision } from "./decision_text.ts";
-import type { Layout } from "./layout.ts";
+import { describeDecision } from "../render/decision_text.ts";
+import type { Layout } from "../render/layout.ts";
+import { shellQuote } from "../render/shell_quote.ts";
 import { whenOf } from "./list_groups.ts";
-import { shellQuote } from "./shell_quote.ts";
 
 /** Each page ends with its cursor, so that the cursor is on the screen whenever the user presses Ctrl-C. */
 export function feedRows(layout: Layout): (page: Omit<ChangePage, "has_more">) => string {

@@ -1,11 +1,11 @@
 /** The gate's report for a job summary or a pull request. */
 import type { RootContent } from "mdast";
-import type { GateReport } from "../gates/check_pins.ts";
-import { type Finding, findingsOf } from "../gates/findings.ts";
-import { OUTAGE_MARKER } from "../gates/outage.ts";
-import { questionOf } from "./decision_text.ts";
+import { questionOf } from "../render/decision_text.ts";
+import { bold, bullets, document, heading, literal, paragraph } from "../render/markdown.ts";
+import type { GateReport } from "./check_pins.ts";
+import { type Finding, findingsOf } from "./findings.ts";
 import { placesOf, plainRows, recordOf, STATE_WORDS, summaryOf } from "./gate_rows.ts";
-import { bold, bullets, document, heading, literal, paragraph } from "./markdown.ts";
+import { OUTAGE_MARKER } from "./outage.ts";
 
 export function markdownReport(report: GateReport): string {
   const { pins, globals } = report;

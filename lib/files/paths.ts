@@ -5,6 +5,8 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 export const IS_WINDOWS = sep === "\\";
 const MAX_LINKS = 40;
 
+export type Access = "read" | "write";
+
 export function temporaryPathFor(path: string): string {
   return `${path}.decisionscope-tmp`;
 }

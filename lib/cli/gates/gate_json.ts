@@ -1,6 +1,6 @@
 /** The gate's report as a line of JSON per pin. */
 import { safeJson } from "../../support/text.ts";
-import type { GateReport } from "../gates/check_pins.ts";
+import type { GateReport } from "./check_pins.ts";
 
 export function jsonReport({ pins }: GateReport): string {
   return pins.map(({ check, file, line }) => {

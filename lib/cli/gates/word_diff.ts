@@ -1,6 +1,6 @@
 /** Marks the words that differ between two texts. */
 import { type ArrayChange, diffArrays } from "diff";
-import type { Span } from "./layout.ts";
+import type { Span } from "../render/layout.ts";
 
 /** Past this many different words, the texts count as wholly different. The search is quadratic. */
 const MAX_DIFFERENT_WORDS = 500;

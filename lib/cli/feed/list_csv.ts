@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import type { Change } from "../../record/types.ts";
 import { escapeText } from "../../support/text.ts";
-import { describeDecision } from "./decision_text.ts";
+import { describeDecision } from "../render/decision_text.ts";
 
 const COLUMNS = [
   "decision_id",

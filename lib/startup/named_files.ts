@@ -3,8 +3,7 @@
  * code, and cannot use the commands' schemas. A test checks that it agrees with them.
  */
 import { parseArgs } from "node:util";
-
-export type Access = "read" | "write";
+import type { Access } from "../files/paths.ts";
 
 export interface NamedFiles {
   command?: string;

@@ -1,7 +1,7 @@
 /** GitHub's workflow commands, which mark a pin's line in a pull request. */
 import { escapeControls, oneLine } from "../../support/text.ts";
-import type { CheckedPin } from "../gates/check_pins.ts";
-import { questionOf } from "./decision_text.ts";
+import { questionOf } from "../render/decision_text.ts";
+import type { CheckedPin } from "./check_pins.ts";
 import { plainLines, STATE_WORDS } from "./gate_rows.ts";
 
 /** GitHub shows only a step's first 10, so the pins that could not be checked come last. */

@@ -2,10 +2,10 @@
 import { type Pin, termsKey } from "../../pins/pin.ts";
 import { detailsOf } from "../../record/details.ts";
 import type { QueryResult } from "../../record/types.ts";
-import { confidenceRow } from "./card.ts";
-import { questionOf } from "./decision_text.ts";
+import { confidenceRow } from "../render/card.ts";
+import { questionOf } from "../render/decision_text.ts";
+import type { Layout } from "../render/layout.ts";
 import { changeRows, termRows } from "./gate_rows.ts";
-import type { Layout } from "./layout.ts";
 
 export function receipt(
   pinned: Pin,

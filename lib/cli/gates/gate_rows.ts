@@ -2,10 +2,10 @@
 import { invisibleChange, RELATION_WORDS } from "../../pins/check.ts";
 import type { Terms } from "../../pins/pin.ts";
 import { count, excerpt, oneLine } from "../../support/text.ts";
-import type { CheckedPin, GateReport } from "../gates/check_pins.ts";
-import { confidenceRow } from "./card.ts";
-import { describeDecision } from "./decision_text.ts";
-import { plainText, type Row } from "./layout.ts";
+import { confidenceRow } from "../render/card.ts";
+import { describeDecision } from "../render/decision_text.ts";
+import { plainText, type Row } from "../render/layout.ts";
+import type { CheckedPin, GateReport } from "./check_pins.ts";
 import { wordDiff } from "./word_diff.ts";
 
 export const STATE_WORDS = {

@@ -1,13 +1,25 @@
 /** A file that the user named. Every error from it names the file and the cause. */
-import { abortError, sleep } from "../../support/abort.ts";
-import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
-import { type Line, readLines } from "../../support/lines.ts";
-import { oneLine, withoutTokens } from "../../support/text.ts";
-import type { Io } from "../io.ts";
+import { abortError, sleep } from "../support/abort.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { type Line, readLines } from "../support/lines.ts";
+import { oneLine, withoutTokens } from "../support/text.ts";
 import { explainFileError } from "./file_errors.ts";
-import type { Access } from "./named_files.ts";
+import type { Access } from "./paths.ts";
 
 const LOCK_POLL_MS = 20;
+
+/** Where a named file is. After permissions are narrowed, the program can no longer find this out. */
+export interface FileLocation {
+  path: string;
+  /** Why the file gets no permission. It completes the sentence "Cannot use FILE: …". */
+  problem?: string;
+}
+
+/** What a file needs to know of the run that opens it. */
+export interface FileContext {
+  files: { locations: Map<string, FileLocation> };
+  interrupted?: AbortSignal;
+}
 
 export class UserFile {
   readonly path: string;
@@ -15,7 +27,7 @@ export class UserFile {
   readonly label: string;
   readonly #interrupted?: AbortSignal;
 
-  constructor(readonly name: string, readonly access: Access, { files, interrupted }: Io) {
+  constructor(readonly name: string, readonly access: Access, { files, interrupted }: FileContext) {
     const { path = name, problem } = files.locations.get(name) ?? {};
     this.path = path;
     this.label = oneLine(withoutTokens(name));

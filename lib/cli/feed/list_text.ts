@@ -3,8 +3,8 @@ import type { Listing } from "../../log/query.ts";
 import { standingOf } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { excerpt } from "../../support/text.ts";
-import { describeDecision } from "./decision_text.ts";
-import type { Layout, Row, Style } from "./layout.ts";
+import { describeDecision } from "../render/decision_text.ts";
+import type { Layout, Row, Style } from "../render/layout.ts";
 import { byDay, kindOf, listSummary, whenOf } from "./list_groups.ts";
 
 const MARKS: Record<ReturnType<typeof kindOf>, [mark: string, Style]> = {

@@ -1,8 +1,7 @@
 /** Says which file failed, why, and what to do. */
-import { DecisionscopeError, invalidArgument, isPermissionError } from "../../support/errors.ts";
-import { oneLine } from "../../support/text.ts";
-import type { Access } from "./named_files.ts";
-import { IS_WINDOWS } from "./paths.ts";
+import { DecisionscopeError, invalidArgument, isPermissionError } from "../support/errors.ts";
+import { oneLine } from "../support/text.ts";
+import { type Access, IS_WINDOWS } from "./paths.ts";
 
 /** Windows also denies replacing a file that is open. */
 const DENIED_HINT = "Make it writable for this user" +

@@ -1,12 +1,12 @@
 /** What a command is, and what it runs with. */
 import * as z from "zod";
-import type { Client } from "../client/client.ts";
-import type { Endpoint } from "../client/endpoint.ts";
-import { type ClientOptions, retriesSchema } from "../client/settings.ts";
-import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
-import type { Fields } from "../support/json.ts";
-import { TIMEOUT_SECONDS } from "../support/limits.ts";
-import { describeSchema, type FieldSchema } from "../support/validation.ts";
+import type { Client } from "../../client/client.ts";
+import type { Endpoint } from "../../client/endpoint.ts";
+import { type ClientOptions, retriesSchema } from "../../client/settings.ts";
+import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import type { Fields } from "../../support/json.ts";
+import { TIMEOUT_SECONDS } from "../../support/limits.ts";
+import { describeSchema, type FieldSchema } from "../../support/validation.ts";
 import type { Io } from "./io.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, doNotProceed: 3, block: 2 } as const;

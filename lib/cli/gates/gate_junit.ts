@@ -2,8 +2,8 @@
 import XmlBuilder from "fast-xml-builder";
 import type { DecisionscopeError } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
-import type { CheckedPin, GateReport } from "../gates/check_pins.ts";
-import { questionOf } from "./decision_text.ts";
+import { questionOf } from "../render/decision_text.ts";
+import type { CheckedPin, GateReport } from "./check_pins.ts";
 import { plainLines, STATE_WORDS } from "./gate_rows.ts";
 
 export function junitReport({ pins, globals }: GateReport): string {

@@ -1,6 +1,6 @@
 /** Decides how the process ends. It runs first, on the main thread, so it loads no third-party code. */
-import { namedFiles } from "../files/named_files.ts";
 import { IS_WINDOWS } from "../files/paths.ts";
+import { namedFiles } from "./named_files.ts";
 
 const EXIT_CODES: unknown[] = [0, 1, 2, 3, 130, 143];
 /** A coding agent runs its tool after any other exit code from `hook`, and after this one with nothing on stderr. */

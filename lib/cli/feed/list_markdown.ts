@@ -2,9 +2,9 @@
 import type { Listing } from "../../log/query.ts";
 import { standingOf } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
-import { describeDecision } from "./decision_text.ts";
+import { describeDecision } from "../render/decision_text.ts";
+import { codeSpan, document, heading, paragraph } from "../render/markdown.ts";
 import { byDay, kindOf, listSummary, whenOf } from "./list_groups.ts";
-import { codeSpan, document, heading, paragraph } from "./markdown.ts";
 
 const MARKS = { reversed: "❌ ", held: "⏸️ ", proceeding: "" };
 

@@ -1,16 +1,18 @@
 /** Works out which paths a command line may use. Like `named_files.ts`, it loads no third-party code. */
 import { dirname } from "node:path";
-import { type Access, namedFiles } from "./named_files.ts";
-import { followLinks, IS_WINDOWS, lockPathFor, pathFrom, temporaryPathFor, tryOrUndefined } from "./paths.ts";
-import { type PinSet, readPinSet } from "./pin_set.ts";
-import { readProjectPins } from "./work_tree.ts";
-
-/** Where a named file is. After permissions are narrowed, the program can no longer find this out. */
-export interface FileLocation {
-  path: string;
-  /** Why the file gets no permission. It completes the sentence "Cannot use FILE: …". */
-  problem?: string;
-}
+import {
+  type Access,
+  followLinks,
+  IS_WINDOWS,
+  lockPathFor,
+  pathFrom,
+  temporaryPathFor,
+  tryOrUndefined,
+} from "../files/paths.ts";
+import { type PinSet, readPinSet } from "../files/pin_set.ts";
+import type { FileLocation } from "../files/user_file.ts";
+import { readProjectPins } from "../files/work_tree.ts";
+import { namedFiles } from "./named_files.ts";
 
 export interface FileGrants {
   /** By the name on the command line. */

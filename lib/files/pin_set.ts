@@ -1,13 +1,12 @@
 /** Finds and reads the pin files of a run, before permissions are narrowed. Reading them later needs none. */
 import { basename, dirname, join, resolve } from "node:path";
-import { concatenate } from "../../support/bytes.ts";
-import { asFailure, DecisionscopeError, invalidArgument } from "../../support/errors.ts";
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_FILES } from "../../support/limits.ts";
-import { pastLimit } from "../../support/line_errors.ts";
-import { count, oneLine, withoutTokens } from "../../support/text.ts";
+import { concatenate } from "../support/bytes.ts";
+import { asFailure, DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_FILES } from "../support/limits.ts";
+import { pastLimit } from "../support/line_errors.ts";
+import { count, oneLine, withoutTokens } from "../support/text.ts";
 import { explainFileError } from "./file_errors.ts";
-import type { Access } from "./named_files.ts";
-import { pathFrom, realPathOf, tryOrUndefined } from "./paths.ts";
+import { type Access, pathFrom, realPathOf, tryOrUndefined } from "./paths.ts";
 import { expand } from "./patterns.ts";
 
 /** Plain data, because it is posted to the executable's worker. */

@@ -1,8 +1,8 @@
 /** A log file that this process has locked, and appends to. */
-import { type LogTail, readLogTail } from "../../log/tail.ts";
-import type { PageText } from "../../log/writer.ts";
-import { DecisionscopeError } from "../../support/errors.ts";
 import { isSameFile, type UserFile, writeAll } from "../files/user_file.ts";
+import { DecisionscopeError } from "../support/errors.ts";
+import { type LogTail, readLogTail } from "./tail.ts";
+import type { PageText } from "./writer.ts";
 
 const LOCK_WAIT_MS = 2000;
 

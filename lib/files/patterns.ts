@@ -1,8 +1,8 @@
 /** Expands `*` and `**` as a shell does, except that nothing which might hide a pin file is passed over. */
-import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
-import { MAX_PIN_FILES } from "../../support/limits.ts";
-import { pastLimit } from "../../support/line_errors.ts";
-import { count, oneLine, quote, withoutTokens } from "../../support/text.ts";
+import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { MAX_PIN_FILES } from "../support/limits.ts";
+import { pastLimit } from "../support/line_errors.ts";
+import { count, oneLine, quote, withoutTokens } from "../support/text.ts";
 import { explainFileError } from "./file_errors.ts";
 import { IS_WINDOWS, isOwnFile, pathFrom, realPathOf, tryOrUndefined } from "./paths.ts";
 

@@ -1,11 +1,11 @@
 /** The gate's report as text. */
 import type { PinCheck } from "../../pins/check.ts";
 import { count, oneLine } from "../../support/text.ts";
-import type { GateReport } from "../gates/check_pins.ts";
-import { type Finding, findingsOf } from "../gates/findings.ts";
-import { questionOf } from "./decision_text.ts";
+import { questionOf } from "../render/decision_text.ts";
+import type { Layout, Style } from "../render/layout.ts";
+import type { GateReport } from "./check_pins.ts";
+import { type Finding, findingsOf } from "./findings.ts";
 import { pinRows, placesOf, recordOf, summaryOf } from "./gate_rows.ts";
-import type { Layout, Style } from "./layout.ts";
 
 type Word = PinCheck["state"] | "renewed";
 

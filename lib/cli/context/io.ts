@@ -1,10 +1,10 @@
 /** The process's streams, files and signals. They are passed to commands, so that tests can replace them. */
-import { sleep, untilAborted } from "../support/abort.ts";
-import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
-import { type Line, type Reader, readLines } from "../support/lines.ts";
-import type { FileGrants } from "./files/grants.ts";
-import { IS_WINDOWS } from "./files/paths.ts";
-import { prompt } from "./render/prompt.ts";
+import { IS_WINDOWS } from "../../files/paths.ts";
+import type { FileGrants } from "../../startup/grants.ts";
+import { sleep, untilAborted } from "../../support/abort.ts";
+import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import { type Line, type Reader, readLines } from "../../support/lines.ts";
+import { prompt } from "./prompt.ts";
 
 export interface Output {
   isTerminal: boolean;
