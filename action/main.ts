@@ -1,11 +1,9 @@
 /** The GitHub Action: runs `verify`, writes the job summary and the output `result`, and exits with its code. */
 import { OUTAGE_MARKER } from "../lib/cli/gates/outage.ts";
 import { DecisionscopeError } from "../lib/support/errors.ts";
+import { EXIT } from "../lib/support/exit_codes.ts";
 import { verifyCommand } from "./command.ts";
 import { fitSummary } from "./summary.ts";
-
-/** `verify`'s exit codes. Their own module loads third-party code. */
-const EXIT = { ok: 0, failed: 1, usage: 2, doNotProceed: 3 };
 
 function resultOf(code: number, report: string): "stands" | "blocked" | "outage" | "failed" {
   if (code === EXIT.ok) return "stands";

@@ -1,7 +1,8 @@
 /** Runs a command line inside this process, for the demo, the pictures and the tests. */
 import type { Output } from "../lib/cli/context/io.ts";
 import { main } from "../lib/cli/main.ts";
-import { fileGrants } from "../lib/startup/grants.ts";
+import { tokenize } from "../lib/startup/command_line.ts";
+import { prepare } from "../lib/startup/prepare.ts";
 import { readerOf } from "../lib/support/lines.ts";
 import type { ClientOptions } from "../mod.ts";
 
@@ -49,12 +50,13 @@ export async function runInProcess(args: string[], scene: Scene): Promise<Printe
   const input = readerOf(typeof stdin === "string" ? new TextEncoder().encode(stdin) : stdin);
   const replies = scene.replies?.values();
   const stderr = output("stderr");
+  const prepared = prepare(tokenize(args), scene.folder);
   const io = {
     stdin: { ...input, isTerminal: terminals.includes("stdin") },
     stdout: output("stdout"),
     stderr,
     prompt: (question: string) => stderr.write(question).then(() => replies?.next().value),
-    files: fileGrants(args, scene.folder),
+    locations: prepared.fileAccess.locations,
   };
-  return { code: await main(args, io, { token, url, fetch }), ...printed };
+  return { code: await main(prepared, io, { token, url, fetch }), ...printed };
 }

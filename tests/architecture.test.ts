@@ -92,6 +92,12 @@ Deno.test("no third-party code loads before the permissions are narrowed", () =>
   }
 });
 
+Deno.test("one file splits the command line", () => {
+  assert.deepEqual(lib.filter(([, { code }]) => /\bparseArgs\(/.test(code)).map(([path]) => path), [
+    "lib/startup/command_line.ts",
+  ]);
+});
+
 Deno.test("a command loads only when it is needed, and the SDK only when mcp runs", () => {
   assert.deepEqual(loadedWith("lib/cli/main.ts").filter((name) => name.startsWith("lib/cli/commands/")), []);
   for (const [path] of lib.filter(([path]) => path.startsWith("lib/cli/"))) {

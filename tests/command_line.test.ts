@@ -13,6 +13,7 @@ const noToken = { record: { token: "" } };
 Deno.test("a usage error names the argument at fault, before the token is looked at", async () => {
   const mistakes = [
     [["whoamy"], /"whoamy"\nDid you mean whoami/],
+    [["help", "verfy"], /Did you mean verify/],
     [["query"], /Did you mean query_decision/],
     [["constructor"], /Unknown command/],
     [["--demo"], /No command/],
@@ -113,6 +114,17 @@ Deno.test("each command's help is enough on its own, and fits the terminal", asy
       assert.ok(line.length <= 60 || line.startsWith("  decisionscope"), line);
     }
   }
+});
+
+Deno.test("help is a command too, and shows each form of a command", async () => {
+  const printed = async (...args) => exits(await runInProcess(args, noToken), 0).stdout;
+  assert.equal(await printed("help"), await printed("--help"));
+  assert.equal(await printed("help", "pin"), await printed("pin", "--help"));
+  assert.match(
+    await printed("help", "pin"),
+    /pin \[QUESTION\] \[options\]\n.*pin --refresh \[\w+\.\.\.\] \[options\]/,
+  );
+  assert.match(await printed("help", "hook"), /Usage/);
 });
 
 Deno.test("a command that needs stdin and finds a terminal shows how to redirect it", async () => {

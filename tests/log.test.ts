@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { main } from "../lib/cli/main.ts";
+import { tokenize } from "../lib/startup/command_line.ts";
 import { sleep } from "../lib/support/abort.ts";
 import { runInProcess } from "../scripts/in_process.ts";
 import { PlainEndpoint } from "../scripts/load/endpoint.ts";
@@ -201,7 +202,11 @@ Deno.test("it reads one page ahead of a slow reader and no more, and writes a pa
     isTerminal: false,
     write: (text) => new Promise((resolve) => writes.push({ text, resolve })),
   };
-  const ended = main(["drain", "--since", "0_"], { stdin: {}, stdout: output, stderr: output }, {
+  const ended = main({ line: tokenize(["drain", "--since", "0_"]) }, {
+    stdin: {},
+    stdout: output,
+    stderr: output,
+  }, {
     token,
     url,
     fetch,

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { UserFile } from "../lib/files/user_file.ts";
 import { logUpdates } from "../lib/log/follow.ts";
 import { LogFile } from "../lib/log/log_file.ts";
-import { fileGrants } from "../lib/startup/grants.ts";
 import { sleep } from "../lib/support/abort.ts";
 import { DAY_MS } from "../lib/support/time.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
@@ -29,7 +28,7 @@ import { failure, status } from "./support/scripted.ts";
 import { sdkServer } from "./support/servers.ts";
 
 const openLog = (folder, lockPath) =>
-  LogFile.open(new UserFile(folder.at("log"), "write", { files: fileGrants([]) }), lockPath);
+  LogFile.open(new UserFile(folder.at("log"), "write", { locations: new Map() }), lockPath);
 const FOLLOW = ["mirror", "log", "--follow", "--interval", "0.1"];
 
 Deno.test("a file with no log in it yet starts from the beginning, with a note, and later runs are silent", async () => {

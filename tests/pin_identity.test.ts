@@ -44,6 +44,16 @@ Deno.test("a change has the relation of the first rule that fits", async () => {
   }
 });
 
+Deno.test("an editor's other encoding of the pinned answer does not change the relation", async () => {
+  const [composed, pinned] = ["NFC", "NFD"].map((form) => "Ship the café page.".normalize(form));
+  const record = recordWith({
+    replaced: replacing(composed),
+    edited: { answer: composed, conditions: "If." },
+  });
+  const pins = [pin2Of("replaced", pinned), pin2Of("edited", pinned)];
+  assert.deepEqual(await outcomesOf(record, pins), ["replaced", "edited"]);
+});
+
 Deno.test("a pin of another organization is an error, whatever the record answered", async () => {
   const results = { changed: { answer: "No." }, held: { status: "blocked" }, down: () => status(503) };
   const pins = ["same", ...Object.keys(results)].map((question) => pin2Of(question));

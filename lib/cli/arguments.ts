@@ -1,46 +1,42 @@
-/** Turns the command line into a command to run, or into a usage error that names the wrong argument. */
-import { parseArgs } from "node:util";
+/** Checks the command line's parts against the command's schema. A usage error names the wrong argument. */
+import type { CommandLine, Flag } from "../startup/command_line.ts";
 import { closestName } from "../support/closest_name.ts";
 import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import type { Fields } from "../support/json.ts";
 import { quote } from "../support/text.ts";
 import { describeSchema, type FieldSchema, fromText, validate } from "../support/validation.ts";
 import { COMMANDS } from "./command_table.ts";
-import {
-  type Command,
-  type Context,
-  flagFields,
-  flagsOf,
-  globalFlags,
-  isPath,
-  SHORT_FLAGS,
-} from "./context/command.ts";
+import { type Command, type Context, flagFields, flagsOf, globalFlags, isPath } from "./context/command.ts";
 
-export type Parsed =
+export type Request =
   | { action: "version" }
   | { action: "help"; name?: string; isMistake?: boolean }
   | { action: "run"; command: Command; args: unknown; globals: Context["globals"] };
 
 type Known = Record<string, FieldSchema>;
 
-export async function parseCommandLine(argv: string[]): Promise<Parsed> {
-  if (argv.length === 1 && (argv[0] === "-v" || argv[0] === "--version")) return { action: "version" };
+export async function checkCommandLine({ command: name, operands, flags }: CommandLine): Promise<Request> {
+  const isVersion = flags.length === 1 && flags[0].name === "version" && flags[0].value === undefined;
+  if (isVersion && name === undefined) return { action: "version" };
   const globalFields = flagsOf({ flags: globalFlags });
-  const [name] = tokenize(argv, globalFields).positionals;
-  const command = Object.hasOwn(COMMANDS, name) ? (await COMMANDS[name]()).default : undefined;
+  const command = name !== undefined && Object.hasOwn(COMMANDS, name)
+    ? (await COMMANDS[name]()).default
+    : undefined;
 
-  if (!command) {
-    // An unknown flag before the name is reported first, since its value would be taken for the command.
-    const { values } = readFlags(argv.slice(0, name ? argv.indexOf(name) : undefined), globalFields);
-    if (name !== undefined) throw unknownCommand(name);
-    if (values.help) return { action: "help" };
+  // These are checked first, because an unknown flag's value would be taken for the command.
+  const leading = flags.filter((flag) => flag.isBeforeCommand && (!command || flag.isInline === false));
+  const { help } = readFlags(leading, globalFields);
+  if (name === "help") return helpAbout(operands[0]);
+  if (name === undefined) {
+    if (help) return { action: "help" };
     throw invalidArgument("No command was given", `${commandList()}. ${seeHelp()}`);
   }
+  if (!command) throw unknownCommand(name);
 
   const schema = describeSchema(command.flags);
   const { properties = {} } = schema;
   const known = { ...globalFields, ...flagFields(schema, command.operand) };
-  const { values, positionals: [_name, ...operands] } = readFlags(argv, known, name);
+  const values = readFlags(flags, known, name);
   const { operandWith } = command;
   const operand = operandWith && values[operandWith.flag] ? operandWith.operand : command.operand;
   // `verify decisions.lock -h && ./deploy` must not pass unchecked.
@@ -52,6 +48,12 @@ export async function parseCommandLine(argv: string[]): Promise<Parsed> {
   const own = Object.fromEntries(Object.entries(values).filter(([key]) => key in properties));
   const globals = validate(globalFlags, values, { label });
   return { action: "run", command, args: validate(command.flags, own, { label }), globals };
+}
+
+function helpAbout(name: string | undefined): Request {
+  if (name === undefined || name === "help") return { action: "help" };
+  if (!Object.hasOwn(COMMANDS, name)) throw unknownCommand(name);
+  return { action: "help", name };
 }
 
 function addOperands(
@@ -84,37 +86,16 @@ function addOperands(
   values[operand] = takesMany ? operands : operands[0];
 }
 
-function tokenize(args: string[], known: Known) {
-  const options = Object.entries({ ...known, version: { type: "boolean" } }).map(([name, { type }]) => [
-    name,
-    {
-      type: type === "boolean" ? "boolean" : "string",
-      ...(name in SHORT_FLAGS && { short: SHORT_FLAGS[name] }),
-    },
-  ]);
-  // Not strict, because our own messages can suggest a fix.
-  return parseArgs({ args, options: Object.fromEntries(options), strict: false, tokens: true });
-}
-
-function readFlags(
-  argv: string[],
-  known: Known,
-  command?: string,
-): { values: Fields; positionals: string[] } {
-  const { tokens, positionals } = tokenize(argv, known);
+function readFlags(flags: Flag[], known: Known, command?: string): Fields {
   const values: Fields = {};
-  for (const token of tokens) {
-    if (token.kind !== "option") continue;
-    const { name, value, inlineValue } = token;
-    // parseArgs splits "-help" into -h, -e, -l and -p. Report it as it was typed.
-    const typed = argv[token.index].split("=")[0];
-    if (typed === token.rawName && name === "version") {
+  for (const { name, typed, value, isInline } of flags) {
+    if (name === "version") {
       throw invalidArgument(
         `${typed} cannot be combined with other arguments`,
         "Run decisionscope --version, or leave it out",
       );
     }
-    if (typed !== token.rawName || !Object.hasOwn(known, name)) throw unknownFlag(typed, known, command);
+    if (!Object.hasOwn(known, name)) throw unknownFlag(typed, known, command);
 
     const field = known[name];
     if (field.type === "boolean") {
@@ -122,7 +103,7 @@ function readFlags(
         throw invalidArgument(`${typed} takes no value`, `Give ${typed} alone, or leave it out`);
       }
       values[name] = true;
-    } else if (value === undefined || (!inlineValue && /^-[^\d.]/.test(value))) {
+    } else if (value === undefined || (!isInline && /^-[^\d.]/.test(value))) {
       const hint = `${field.description} Write a value that starts with a dash as ${typed}=VALUE`;
       throw invalidArgument(`${typed} needs a value`, hint);
     } else if (field.type === "array" && !field.items?.enum) {
@@ -132,7 +113,7 @@ function readFlags(
       throw invalidArgument(`${typed} was given twice`, hint);
     } else values[name] = fromText(value, field);
   }
-  return { values, positionals };
+  return values;
 }
 
 function unknownCommand(name: string): DecisionscopeError {

@@ -1,8 +1,9 @@
 /** Help, generated from the commands' definitions. */
 import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { SHORT_FLAGS } from "../startup/command_line.ts";
 import { describeSchema, type FieldSchema, rangeOf } from "../support/validation.ts";
 import { COMMAND_GROUPS } from "./command_table.ts";
-import { type Command, flagsOf, globalFlags, SHORT_FLAGS, versionFlag } from "./context/command.ts";
+import { type Command, flagsOf, globalFlags, versionFlag } from "./context/command.ts";
 import { wrap } from "./render/wrap.ts";
 
 type Row = [term: string, meaning: string];
@@ -32,14 +33,14 @@ export function help(
   const sections = command
     ? [
       prose(`${command.summary}.\n${command.details}`),
-      commandLines("Usage", [`${name} ${operandUsage(command)}[options]`]),
+      commandLines("Usage", usageForms(command).map((form) => `${name} ${form}[options]`)),
       list("Options", flagRows(flagsOf(command))),
       list("Options of every command", flagRows(flagsOf({ flags: globalFlags }))),
       commandLines("Examples", command.examples.map((example) => `${name} ${example}`)),
     ]
     : [
       prose("Ask what your organization decided before you act, and follow what changes. Read-only."),
-      commandLines("Usage", ["COMMAND [options]", "COMMAND --help"]),
+      commandLines("Usage", ["COMMAND [options]", "help [COMMAND]"]),
       ...Object.entries(COMMAND_GROUPS).map(([job, group]) =>
         list(job, Object.keys(group).map((name) => [name.padEnd(nameWidth), commands[name].summary]))
       ),
@@ -53,7 +54,12 @@ export function help(
   return `${sections.filter(Boolean).join("\n\n")}\n`;
 }
 
-function operandUsage({ operand, flags }: Command): string {
+function usageForms({ operand, operandWith, flags }: Command): string[] {
+  const usual = operandUsage({ operand, flags });
+  return operandWith ? [usual, `--${operandWith.flag} ${operandUsage({ ...operandWith, flags })}`] : [usual];
+}
+
+function operandUsage({ operand, flags }: Pick<Command, "operand" | "flags">): string {
   if (!operand) return "";
   const { properties = {}, required } = describeSchema(flags);
   const { enum: choices, placeholder = operand.toUpperCase(), type } = properties[operand];

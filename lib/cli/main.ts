@@ -1,12 +1,14 @@
 /** Runs one command line, and returns its exit code. Only the entry points end the process. */
 import type { ClientOptions } from "../client/settings.ts";
-import { namedFiles } from "../startup/named_files.ts";
+import type { CommandLine } from "../startup/command_line.ts";
+import { needsOf } from "../startup/needs.ts";
+import type { PreparedRun } from "../startup/prepare.ts";
 import { untilAborted, within } from "../support/abort.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../support/errors.ts";
+import { EXIT } from "../support/exit_codes.ts";
 import { escapeControls } from "../support/text.ts";
-import { parseCommandLine, type Parsed } from "./arguments.ts";
+import { checkCommandLine, type Request } from "./arguments.ts";
 import { allCommands, COMMANDS } from "./command_table.ts";
-import { EXIT } from "./context/command.ts";
 import { LazyConnection } from "./context/connection.ts";
 import type { Io, Output } from "./context/io.ts";
 import { PRODUCT } from "./context/product.ts";
@@ -20,40 +22,43 @@ const SHUTDOWN_MS = 2000;
 const DEMO_NOTICE = "Demo: these are sample decisions, not your record\n";
 
 /** `baseOptions` replace the environment variables, for a caller that brings its own record. */
-export async function main(argv: string[], io: Io, baseOptions: ClientOptions = {}): Promise<number> {
+export async function main(prepared: PreparedRun, io: Io, baseOptions: ClientOptions = {}): Promise<number> {
+  const { line } = prepared;
   try {
-    const isBare = argv.length === 0;
+    const isBare = line.command === undefined && line.flags.length === 0;
     if (isBare && io.stdin.isTerminal) return await printHelp(io.stderr).then(() => EXIT.usage);
-    const parsed = await parseCommandLine(isBare ? ["mcp"] : argv);
-    if (parsed.action === "run") return await runCommand(parsed, { io, isBare, baseOptions });
-    if (parsed.action === "version") return await io.stdout.write(`${PRODUCT.version}\n`).then(() => EXIT.ok);
+    const request = await checkCommandLine(isBare ? { ...line, command: "mcp" } : line);
+    if (request.action === "run") return await runCommand(request, { io, prepared, baseOptions });
+    if (request.action === "version") {
+      return await io.stdout.write(`${PRODUCT.version}\n`).then(() => EXIT.ok);
+    }
     // A host that runs a hook with --help must not take that for a go-ahead.
-    const isFromHost = parsed.name === "hook" && !io.stdin.isTerminal;
-    await printHelp(isFromHost ? io.stderr : io.stdout, parsed.name);
-    return isFromHost || parsed.isMistake ? EXIT.usage : EXIT.ok;
+    const isFromHost = needsOf(line).isRunByAgent && !io.stdin.isTerminal;
+    await printHelp(isFromHost ? io.stderr : io.stdout, request.name);
+    return isFromHost || request.isMistake ? EXIT.usage : EXIT.ok;
   } catch (error) {
     const failure = asFailure(error);
     // If a stream is what failed, only the exit code can say so.
-    await reportFailure(failure, { argv, io }).catch(() => {});
+    await reportFailure(failure, { line, io }).catch(() => {});
     return EXIT_BY_CODE[failure.code] ?? EXIT.failed;
   }
 }
 
 async function reportFailure(
   failure: DecisionscopeError,
-  { argv, io }: { argv: string[]; io: Io },
+  { line, io }: { line: CommandLine; io: Io },
 ): Promise<void> {
   const { code, message, hint } = failure;
   await io.stderr.write(escapeControls(`${code === "hold" ? "Hold" : "Error"}: ${message}\n${hint}\n`));
-  const { command = "", values } = namedFiles(argv);
+  const { command = "" } = line;
   if (Object.hasOwn(COMMANDS, command)) {
-    await (await COMMANDS[command]()).default.onFailure?.(failure, { io, values });
+    await (await COMMANDS[command]()).default.onFailure?.(failure, { io, line });
   }
 }
 
 async function runCommand(
-  { command, args, globals }: Extract<Parsed, { action: "run" }>,
-  { io, isBare, baseOptions }: { io: Io; isBare: boolean; baseOptions: ClientOptions },
+  { command, args, globals }: Extract<Request, { action: "run" }>,
+  { io, prepared, baseOptions }: { io: Io; prepared: PreparedRun; baseOptions: ClientOptions },
 ): Promise<number> {
   const { token, url, fetch } = globals.demo
     ? (await import("../testing/demo.ts")).createDemoRecord()
@@ -64,7 +69,7 @@ async function runCommand(
   const connection = new LazyConnection(options, io, globals.demo ? DEMO_NOTICE : undefined);
   const { endpoint, client } = connection;
 
-  const running = command.run(args, { io, globals, isBare, options, endpoint, client, allCommands });
+  const running = command.run(args, { io, globals, prepared, options, endpoint, client, allCommands });
   try {
     return await untilAborted(running, io.interrupted);
   } catch (error) {
@@ -74,7 +79,7 @@ async function runCommand(
       connection.close(),
       within(SHUTDOWN_MS, running.catch(() => {})),
     ]);
-    if (exitCode === undefined) await command.onFailure?.(asFailure(error), { io, values: Object(args) });
+    if (exitCode === undefined) await command.onFailure?.(asFailure(error), { io, line: prepared.line });
     return io.interrupted.reason;
   } finally {
     await connection.close();

@@ -5,25 +5,28 @@
  */
 import { resolveAddress } from "../client/address.ts";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { findFlag, tokenize } from "../startup/command_line.ts";
 import { dropDefaultAccess } from "../startup/default_access.ts";
-import { fileGrants } from "../startup/grants.ts";
+import { needsOf } from "../startup/needs.ts";
+import { prepare } from "../startup/prepare.ts";
 import { supervise } from "../startup/supervise.ts";
 import { hostAndPort } from "../support/url.ts";
 import { LOADED } from "./worker_protocol.ts";
 
 function allowedHosts(): string[] {
   try {
-    return [hostAndPort(resolveAddress({ allowHttp: Deno.args.includes("--allow-http") }))];
+    return [hostAndPort(resolveAddress({ allowHttp: Boolean(findFlag(line, "allow-http")) }))];
   } catch {
     // The worker finds the same problem, and reports it if its command needs the address.
     return [];
   }
 }
 
-export const exit = supervise(Deno.args);
+const line = tokenize(Deno.args);
+export const exit = supervise(needsOf(line));
 dropDefaultAccess();
-const files = fileGrants(Deno.args);
-const allowed = { net: allowedHosts(), env: [TOKEN_VARIABLE, URL_VARIABLE], ...files.paths };
+const prepared = prepare(line);
+const allowed = { net: allowedHosts(), env: [TOKEN_VARIABLE, URL_VARIABLE], ...prepared.fileAccess.paths };
 // A permission that is not named is denied, but an empty list can mean "everything".
 const permissions = Object.fromEntries(Object.entries(allowed).filter(([, list]) => list.length > 0));
 // The worker is beside this file once both are bundled.
@@ -38,5 +41,5 @@ worker.onmessage = ({ data }) => {
   if (data !== LOADED) exit(data);
   // Under `deno run`, loading the worker's code needs this permission.
   Deno.permissions.revokeSync({ name: "read" });
-  worker.postMessage(files);
+  worker.postMessage(prepared);
 };

@@ -2,8 +2,8 @@
 import { processIo } from "../cli/context/io.ts";
 import { runInWorker } from "./worker_protocol.ts";
 
-runInWorker(async (files) => {
+runInWorker(async (prepared) => {
   // Only now may third-party code load.
   const { main } = await import("../cli/main.ts");
-  return main(Deno.args, processIo(files));
+  return main(prepared, processIo(prepared));
 });

@@ -17,7 +17,9 @@ export interface FileLocation {
 
 /** What a file needs to know of the run that opens it. */
 export interface FileContext {
-  files: { locations: Map<string, FileLocation> };
+  /** By the file's name. */
+  locations: Map<string, FileLocation>;
+  /** Aborts on Ctrl-C or SIGTERM. Its reason is the exit code. */
   interrupted?: AbortSignal;
 }
 
@@ -27,8 +29,8 @@ export class UserFile {
   readonly label: string;
   readonly #interrupted?: AbortSignal;
 
-  constructor(readonly name: string, readonly access: Access, { files, interrupted }: FileContext) {
-    const { path = name, problem } = files.locations.get(name) ?? {};
+  constructor(readonly name: string, readonly access: Access, { locations, interrupted }: FileContext) {
+    const { path = name, problem } = locations.get(name) ?? {};
     this.path = path;
     this.label = oneLine(withoutTokens(name));
     this.#interrupted = interrupted;

@@ -1,8 +1,10 @@
 // Narrows its permissions as cli.ts does, then runs a probe in place of the program.
-import { fileGrants, narrowOwnPermissions } from "../../lib/startup/grants.ts";
+import { tokenize } from "../../lib/startup/command_line.ts";
+import { narrowOwnPermissions } from "../../lib/startup/file_access.ts";
+import { prepare } from "../../lib/startup/prepare.ts";
 import { dropDefaultAccess } from "../../lib/startup/default_access.ts";
 import { runProbe } from "./attempts.js";
 
-narrowOwnPermissions(fileGrants(Deno.args));
+narrowOwnPermissions(prepare(tokenize(Deno.args)).fileAccess);
 dropDefaultAccess();
 await runProbe();

@@ -1,7 +1,8 @@
 import { querySchema } from "../../record/tools.ts";
 import { holdFailure, verdictOf } from "../../record/verdict.ts";
+import { EXIT } from "../../support/exit_codes.ts";
 import { escapeText, oneLine, safeJson } from "../../support/text.ts";
-import { booleanFlag, defineCommand, EXIT } from "../context/command.ts";
+import { booleanFlag, defineCommand } from "../context/command.ts";
 import { card } from "../render/card.ts";
 import { describeDecision } from "../render/decision_text.ts";
 import { createLayout } from "../render/layout.ts";

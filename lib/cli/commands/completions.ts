@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { EXIT } from "../../support/exit_codes.ts";
 import { bash } from "../completions/bash.ts";
 import { fish } from "../completions/fish.ts";
 import { powershell } from "../completions/powershell.ts";
 import { vocabularyOf } from "../completions/vocabulary.ts";
 import { zsh } from "../completions/zsh.ts";
-import { defineCommand, EXIT } from "../context/command.ts";
+import { defineCommand } from "../context/command.ts";
 
 export default defineCommand({
   summary: "Print a completion script for a shell",

@@ -6,8 +6,9 @@ import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE } from "../../record/access.ts";
 import { TOOLS } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
+import { EXIT } from "../../support/exit_codes.ts";
 import { excerpt, oneLine } from "../../support/text.ts";
-import { type Context, defineCommand, EXIT } from "../context/command.ts";
+import { type Context, defineCommand } from "../context/command.ts";
 import { FLAG_HINTS } from "../context/connection.ts";
 import { createLayout, type Style } from "../render/layout.ts";
 import { describeFileAccess, describePermissions } from "../render/permissions.ts";
@@ -23,9 +24,9 @@ type Attempt<T> = { value: T; error?: undefined; ms: number } | {
 const STYLES: Record<State, Style> = { ok: "green", FAIL: "red", skip: "dim", info: "dim" };
 const TOOL_NAMES = Object.keys(TOOLS);
 const SKIPPED: Finding = ["skip", "Not checked, because of a failure above"];
-const TOKEN_REFUSED: unknown[] = ["unauthorized", "forbidden"] satisfies ErrorCode[];
+const TOKEN_REFUSED: ErrorCode[] = ["unauthorized", "forbidden"];
 /** Failures that show that an MCP endpoint is there. */
-const ANSWERED: unknown[] = [...TOKEN_REFUSED, "tool_error", "protocol_error", "record_unavailable"];
+const ANSWERED: ErrorCode[] = [...TOKEN_REFUSED, "tool_error", "protocol_error", "record_unavailable"];
 
 export default defineCommand({
   summary: "Check the setup, and say how to fix it",
@@ -35,7 +36,7 @@ export default defineCommand({
   flags: z.object({}),
 
   async run(_, context) {
-    const { io, options } = context;
+    const { io, options, prepared } = context;
     const address = await attempt(() => resolveAddress(options, FLAG_HINTS));
     const token = await attempt(() => resolveToken(options.token, FLAG_HINTS));
     const findings: Record<string, Finding> = {
@@ -47,7 +48,7 @@ export default defineCommand({
       tools: SKIPPED,
       ...(address.value && token.value && await examineEndpoint(context)),
       permissions: ["info", describePermissions(address.value)],
-      files: ["info", describeFileAccess(io.files)],
+      files: ["info", describeFileAccess(prepared.fileAccess)],
     };
 
     const layout = await createLayout(io.stdout);

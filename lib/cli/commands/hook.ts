@@ -2,10 +2,11 @@ import * as z from "zod";
 import { badEvent, readEvent } from "../../hook/event.ts";
 import { needsReply } from "../../hook/guard.ts";
 import { within } from "../../support/abort.ts";
+import { EXIT } from "../../support/exit_codes.ts";
 import { HOOK_DEADLINE_SECONDS, TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { safeJson } from "../../support/text.ts";
 import { textSchema } from "../../support/validation.ts";
-import { defineCommand, EXIT, pinFilesOperand, secondsFlag } from "../context/command.ts";
+import { defineCommand, pinFilesOperand, secondsFlag } from "../context/command.ts";
 
 const guardSchema = textSchema.refine(
   // Such a guard would match nothing, and every command would go ahead.
@@ -40,8 +41,8 @@ export default defineCommand({
     deadline: secondsFlag(TIMEOUT_SECONDS, "The time limit of the whole run.").default(HOOK_DEADLINE_SECONDS),
   }),
 
-  async run({ guard, deadline }, { io, client }) {
-    const remainingMs = () => Math.round(io.files.startedAt + deadline * 1000 - Date.now());
+  async run({ guard, deadline }, { io, client, prepared }) {
+    const remainingMs = () => Math.round(prepared.startedAt + deadline * 1000 - Date.now());
     if (io.stdin.isTerminal) throw badEvent("is missing: stdin is a terminal");
     // An event that is already waiting is read even if starting up took all the time.
     const event = await within(Math.max(remainingMs(), 250), readEvent(io.stdin));
@@ -52,7 +53,7 @@ export default defineCommand({
       import("../../hook/reply.ts"),
       import("../gates/hook_project.ts"),
     ]);
-    const { block, output } = await replyTo(event, projectOf(io.files.pinSet!), { client, remainingMs });
+    const { block, output } = await replyTo(event, projectOf(prepared.pinSet!), { client, remainingMs });
     if (block) await io.stderr.write(`${block}\n`);
     else if (output) await io.stdout.write(`${safeJson(output)}\n`);
     return block ? EXIT.block : EXIT.ok;

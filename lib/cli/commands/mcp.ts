@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { invalidArgument } from "../../support/errors.ts";
-import { defineCommand, EXIT } from "../context/command.ts";
+import { EXIT } from "../../support/exit_codes.ts";
+import { defineCommand } from "../context/command.ts";
 import { stdinLines } from "../context/io.ts";
 import { PRODUCT } from "../context/product.ts";
 
@@ -11,7 +12,7 @@ export default defineCommand({
   examples: ["", "--demo"],
   flags: z.object({}),
 
-  async run(_, { io, client, globals, isBare }) {
+  async run(_, { io, client, globals, prepared }) {
     const lines = stdinLines(
       io,
       "An MCP host starts this command. To try it: decisionscope mcp < requests.jsonl",
@@ -24,7 +25,9 @@ export default defineCommand({
       isDemo: globals.demo,
     });
     // A script whose command came out empty must not look as if it had passed.
-    if (isBare && !receivedMessage) throw invalidArgument("No command was given", "See decisionscope --help");
+    if (!prepared.line.command && !receivedMessage) {
+      throw invalidArgument("No command was given", "See decisionscope --help");
+    }
     return EXIT.ok;
   },
 });

@@ -5,9 +5,10 @@ import { feedFlags, logUpdates } from "../../log/follow.ts";
 import { LogFile } from "../../log/log_file.ts";
 import { BEGINNING } from "../../record/tools.ts";
 import { invalidArgument } from "../../support/errors.ts";
+import { EXIT } from "../../support/exit_codes.ts";
 import { INTERVAL_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
-import { booleanFlag, defineCommand, EXIT, pathFlag, secondsFlag } from "../context/command.ts";
+import { booleanFlag, defineCommand, pathFlag, secondsFlag } from "../context/command.ts";
 import { Progress } from "../render/progress.ts";
 
 export default defineCommand({

@@ -37,12 +37,16 @@ export default defineCommand({
   }),
 
   run(
-    { refresh, "accept-all": acceptsAll, file: name, files: _, expect, concurrency, question, ...filters },
+    { refresh, "accept-all": acceptsAll, file: name, files, expect, concurrency, question, ...filters },
     context,
   ) {
     if (refresh) {
       if (!question && !expect && Object.keys(filters).length === 0) {
-        return refreshPins({ acceptsAll, concurrency }, context);
+        return refreshPins(
+          name === undefined ? files : [name, ...files],
+          { acceptsAll, concurrency },
+          context,
+        );
       }
       throw invalidArgument(
         "pin --refresh takes files, and no question, filter or --expect",

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { concurrencySchema } from "../../pins/verify.ts";
+import { findFlag } from "../../startup/command_line.ts";
+import { EXIT } from "../../support/exit_codes.ts";
 import { TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
 import {
   booleanFlag,
   chosenFormat,
   defineCommand,
-  EXIT,
   pinFilesOperand,
   secondsFlag,
 } from "../context/command.ts";
@@ -57,10 +58,14 @@ export default defineCommand({
       .optional(),
   }),
 
-  async run({ annotate, concurrency, deadline, ...output }, context) {
+  async run({ files: names, annotate, concurrency, deadline, ...output }, context) {
     const { io, globals } = context;
     const format = chosenFormat(output);
-    const files = await readPinFiles(io, "Name the pin file: decisionscope verify decisions.lock");
+    const files = await readPinFiles(
+      names,
+      context,
+      "Name the pin file: decisionscope verify decisions.lock",
+    );
 
     // Every pin is checked before anything is printed, so a reader that leaves cannot change the exit code.
     const report = await checkPins(files, context, { concurrency, deadlineMs: deadline && deadline * 1000 });
@@ -77,8 +82,8 @@ export default defineCommand({
     return exitCode;
   },
 
-  async onFailure(error, { io, values }) {
-    if (values.format !== "junit") return;
+  async onFailure(error, { io, line }) {
+    if (findFlag(line, "format")?.value !== "junit") return;
     await io.stdout.write((await import("../gates/gate_junit.ts")).junitFailure(error));
   },
 });

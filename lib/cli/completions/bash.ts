@@ -7,9 +7,11 @@ export function bash({ commands, globalFlags, standaloneFlags }: Vocabulary): st
       const prefix = isList ? `; [[ $current == *,* ]] && before=\${current%,*},` : "";
       return `    ${command}:--${name}) ${isFile ? "files=1" : `words="${choices.join(" ")}"${prefix}`} ;;`;
     });
-  const commandCases = commands.map(({ name, flags, operandChoices, takesFiles }) => {
+  const commandCases = commands.map(({ name, flags, operandChoices, takesFiles, filesFlag }) => {
     const words = [...operandChoices, ...dashed([...flags, ...globalFlags])].join(" ");
-    return `    ${name}:*) words="${words}"${takesFiles ? "; [[ $current == -* ]] || files=1" : ""} ;;`;
+    const hasFlag = filesFlag ? ` && " \${COMP_WORDS[*]} " == *" ${filesFlag} "*` : "";
+    const files = takesFiles || filesFlag ? `; [[ $current != -*${hasFlag} ]] && files=1` : "";
+    return `    ${name}:*) words="${words}"${files} ;;`;
   });
   const names = commands.map((command) => command.name);
   return `_decisionscope() {

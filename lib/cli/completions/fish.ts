@@ -7,12 +7,13 @@ export function fish({ commands, globalFlags, standaloneFlags }: Vocabulary): st
     "-f",
     ...globalFlags.map(ruleOf),
     ...standaloneFlags.map((flag) => `${noCommand} ${ruleOf(flag)}`),
-    ...commands.flatMap(({ name, summary, flags, operandChoices, takesFiles }) => {
+    ...commands.flatMap(({ name, summary, flags, operandChoices, takesFiles, filesFlag }) => {
       const inCommand = `-n '__fish_seen_subcommand_from ${name}'`;
       return [
         `${noCommand} -a ${name} -d ${singleQuote(summary)}`,
         ...flags.map((flag) => `${inCommand} ${ruleOf(flag)}`),
         ...takesFiles ? [`${inCommand} -F`] : [],
+        ...filesFlag ? [`${inCommand} -n 'contains -- ${filesFlag} (commandline -opc)' -F`] : [],
         ...operandChoices.map((choice) => `${inCommand} -a ${choice}`),
       ];
     }),

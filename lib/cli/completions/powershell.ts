@@ -6,6 +6,10 @@ export function powershell({ commands, globalFlags, standaloneFlags }: Vocabular
   const values = (command: string, flags: FlagWord[]) =>
     [...flags, ...globalFlags].filter((flag) => flag.takesValue)
       .map(({ name, choices }) => `    '${command} --${name}' = ${list(choices)}`);
+  const takesFiles = commands.filter(({ takesFiles, filesFlag }) => takesFiles || filesFlag)
+    .map(({ name, filesFlag }) =>
+      `($command -eq '${name}'${filesFlag ? ` -and '${filesFlag}' -in $before` : ""})`
+    );
   return `Register-ArgumentCompleter -Native -CommandName decisionscope, decisionscope.exe -ScriptBlock {
   param($current, $line, $cursor)
   $words = @{
@@ -29,9 +33,7 @@ ${[...values("", []), ...commands.flatMap(({ name, flags }) => values(name, flag
   }
   if ($null -eq $offered) {
     # With nothing offered, PowerShell completes file names.
-    if ($command -in ${
-    list(commands.filter(({ takesFiles }) => takesFiles).map(({ name }) => name))
-  } -and $current -notlike '-*') { return }
+    if ((${takesFiles.join(" -or ")}) -and $current -notlike '-*') { return }
     $offered = $words[$command]
   }
   $offered | Where-Object { $_.StartsWith($current) } |

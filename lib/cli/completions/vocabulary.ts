@@ -16,30 +16,43 @@ export interface Vocabulary {
   globalFlags: FlagWord[];
   /** Flags that work only without a command. */
   standaloneFlags: FlagWord[];
-  commands: {
-    name: string;
-    summary: string;
-    flags: FlagWord[];
-    operandChoices: string[];
-    takesFiles: boolean;
-  }[];
+  commands: CommandWord[];
+}
+
+interface CommandWord {
+  name: string;
+  summary: string;
+  flags: FlagWord[];
+  operandChoices: string[];
+  takesFiles?: boolean;
+  /** With this flag, the operands are files. */
+  filesFlag?: string;
 }
 
 export function vocabularyOf(commands: Record<string, Command>): Vocabulary {
+  const help = {
+    name: "help",
+    summary: "Show a command's help",
+    flags: [],
+    operandChoices: Object.keys(commands),
+  };
   return {
     globalFlags: flagWords(flagsOf({ flags: globalFlags })),
     standaloneFlags: flagWords(flagsOf({ flags: versionFlag })),
-    commands: Object.entries(commands).map(([name, command]) => {
-      const operand = describeSchema(command.flags).properties?.[command.operand ?? ""] ?? {};
-      const flags = flagWords(flagsOf(command));
-      return {
-        name,
-        summary: command.summary,
-        flags,
-        operandChoices: operand.enum ?? [],
-        takesFiles: isPath(operand),
-      };
-    }),
+    commands: [...Object.entries(commands).map(([name, command]) => commandWord(name, command)), help],
+  };
+}
+
+function commandWord(name: string, command: Command): CommandWord {
+  const { summary, operand = "", operandWith } = command;
+  const { properties = {} } = describeSchema(command.flags);
+  return {
+    name,
+    summary,
+    flags: flagWords(flagsOf(command)),
+    operandChoices: properties[operand]?.enum ?? [],
+    takesFiles: isPath(properties[operand] ?? {}),
+    filesFlag: operandWith && isPath(properties[operandWith.operand]) ? `--${operandWith.flag}` : undefined,
   };
 }
 

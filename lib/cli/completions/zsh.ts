@@ -2,10 +2,11 @@ import { singleQuote } from "../render/shell_quote.ts";
 import type { FlagWord, Vocabulary } from "./vocabulary.ts";
 
 export function zsh({ commands, globalFlags, standaloneFlags }: Vocabulary): string {
-  const commandCases = commands.map(({ name, flags, operandChoices, takesFiles }) => {
+  const commandCases = commands.map(({ name, flags, operandChoices, takesFiles, filesFlag }) => {
     // Without the guard, zsh takes a flag's start for free text too, and will not complete it.
     const choices = operandChoices.length > 0 ? `(${operandChoices.join(" ")})` : `_guard "^-*"`;
-    const operand = singleQuote(`*: :${takesFiles ? "_files" : choices}`);
+    const filesAfterFlag = filesFlag && `{(( $+opt_args[${filesFlag}] )) && _files}`;
+    const operand = singleQuote(`*: :${takesFiles ? "_files" : filesAfterFlag ?? choices}`);
     return `    ${name}) _arguments -S $globals ${[...flags.map(specOf), operand].join(" ")} ;;`;
   });
   return `#compdef decisionscope

@@ -3,13 +3,12 @@ import * as z from "zod";
 import type { Client } from "../../client/client.ts";
 import type { Endpoint } from "../../client/endpoint.ts";
 import { type ClientOptions, retriesSchema } from "../../client/settings.ts";
+import type { CommandLine } from "../../startup/command_line.ts";
+import type { PreparedRun } from "../../startup/prepare.ts";
 import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
-import type { Fields } from "../../support/json.ts";
 import { TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { describeSchema, type FieldSchema } from "../../support/validation.ts";
 import type { Io } from "./io.ts";
-
-export const EXIT = { ok: 0, failed: 1, usage: 2, doNotProceed: 3, block: 2 } as const;
 
 export interface Command<Args = unknown> {
   summary: string;
@@ -28,14 +27,14 @@ export interface Command<Args = unknown> {
   operandWith?: { flag: string; operand: string };
   run(args: Args, context: Context): Promise<number>;
   /** Called after any failure is reported, even one of the command line itself, whose flags are then unchecked. */
-  onFailure?(error: DecisionscopeError, given: { io: Io; values: Fields }): Promise<void>;
+  onFailure?(error: DecisionscopeError, given: { io: Io; line: CommandLine }): Promise<void>;
 }
 
 export interface Context {
   io: Io;
   globals: z.output<typeof globalFlags>;
-  /** Whether the program was started with no arguments at all. */
-  isBare: boolean;
+  /** What was read before confinement. */
+  prepared: PreparedRun;
   options: ClientOptions;
   /** These two check the settings when first called, so call them after the input is checked. */
   endpoint(): Endpoint;
@@ -60,7 +59,6 @@ export function pathFlag(description: string) {
   return z.string().min(1, "is empty").meta({ placeholder: "FILE", description });
 }
 
-/** The launcher has already expanded and read them, so a command finds them in `io.files`. */
 export const pinFilesOperand = z.array(pathFlag("A pin file, or a pattern.")).default([]).meta({
   placeholder: "FILE",
 });
@@ -90,8 +88,6 @@ export const globalFlags = z.object({
 });
 
 export const versionFlag = z.object({ version: booleanFlag("Print the version. It works only alone.") });
-
-export const SHORT_FLAGS: Record<string, string> = { help: "h", version: "v" };
 
 export function flagsOf({ flags, operand }: Pick<Command, "flags" | "operand">): Record<string, FieldSchema> {
   return flagFields(describeSchema(flags), operand);

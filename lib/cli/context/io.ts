@@ -1,8 +1,10 @@
 /** The process's streams, files and signals. They are passed to commands, so that tests can replace them. */
 import { IS_WINDOWS } from "../../files/paths.ts";
-import type { FileGrants } from "../../startup/grants.ts";
+import type { FileContext } from "../../files/user_file.ts";
+import type { PreparedRun } from "../../startup/prepare.ts";
 import { sleep, untilAborted } from "../../support/abort.ts";
 import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import { EXIT } from "../../support/exit_codes.ts";
 import { type Line, type Reader, readLines } from "../../support/lines.ts";
 import { prompt } from "./prompt.ts";
 
@@ -17,15 +19,12 @@ export interface Output {
   existingFile?(): Promise<{ isStdin: boolean } | undefined>;
 }
 
-export interface Io {
+export interface Io extends FileContext {
   stdin: Reader & { isTerminal: boolean };
   stdout: Output;
   stderr: Output;
   /** Asks on stderr, and reads a line from the terminal. Undefined at the end of input. */
   prompt(question: string): Promise<string | undefined>;
-  files: FileGrants;
-  /** Aborts on Ctrl-C or SIGTERM. Its reason is the exit code. */
-  interrupted?: AbortSignal;
 }
 
 /** A command that waited for input from a terminal would seem to hang. */
@@ -36,7 +35,7 @@ export function stdinLines({ stdin }: Io, hint: string): AsyncIterable<Line[]> {
 
 const encoder = new TextEncoder();
 
-export function processIo(files: FileGrants): Io {
+export function processIo({ fileAccess: { locations } }: PreparedRun): Io {
   const interrupted = listenForSignals();
   function read(buffer: Uint8Array): Promise<number | null> {
     const reading = whenReady(() => Deno.stdin.read(buffer)).catch((error) => {
@@ -52,16 +51,15 @@ export function processIo(files: FileGrants): Io {
     stdout: { ...outputOf(Deno.stdout, "stdout"), existingFile: existingStdoutFile },
     stderr,
     prompt: (question) => prompt(question, { read, setRaw, write: stderr.write }),
-    files,
+    locations,
     interrupted,
   };
 }
 
-/** The exit codes are the ones that a shell gives a process that these signals kill. */
 function listenForSignals(): AbortSignal {
   const controller = new AbortController();
-  Deno.addSignalListener("SIGINT", () => controller.abort(130));
-  Deno.addSignalListener(IS_WINDOWS ? "SIGBREAK" : "SIGTERM", () => controller.abort(143));
+  Deno.addSignalListener("SIGINT", () => controller.abort(EXIT.interrupted));
+  Deno.addSignalListener(IS_WINDOWS ? "SIGBREAK" : "SIGTERM", () => controller.abort(EXIT.terminated));
   return controller.signal;
 }
 

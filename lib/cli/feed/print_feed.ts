@@ -1,7 +1,8 @@
 /** What `drain` and `watch` share. They differ only in whether they keep polling. */
 import type * as z from "zod";
 import { feedFlags, logUpdates } from "../../log/follow.ts";
-import { booleanFlag, type Context, EXIT } from "../context/command.ts";
+import { EXIT } from "../../support/exit_codes.ts";
+import { booleanFlag, type Context } from "../context/command.ts";
 import { createLayout } from "../render/layout.ts";
 import { Progress } from "../render/progress.ts";
 import { feedRows } from "./feed_rows.ts";

@@ -3,7 +3,8 @@ import { isBlocking, type Organization, type PinCheck } from "../../pins/check.t
 import { queryKey, termsKey } from "../../pins/pin.ts";
 import type { PinEntry, PinFile } from "../../pins/pin_file.ts";
 import { checkAgainstRecord } from "../../pins/verify.ts";
-import { type Context, EXIT } from "../context/command.ts";
+import { EXIT } from "../../support/exit_codes.ts";
+import type { Context } from "../context/command.ts";
 import { Progress } from "../render/progress.ts";
 import { type NextStep, nextStep } from "./next_step.ts";
 

@@ -1,5 +1,6 @@
 /** The gate's report as JUnit XML: a suite per file, and a case per pin. */
 import XmlBuilder from "fast-xml-builder";
+import type { PinCheck } from "../../pins/check.ts";
 import type { DecisionscopeError } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
 import { questionOf } from "../render/decision_text.ts";
@@ -43,7 +44,8 @@ function documentOf(suites: object[], totals: object): string {
 }
 
 function totalsOf(pins: CheckedPin[]) {
-  const amount = (...states: string[]) => pins.filter(({ check }) => states.includes(check.state)).length;
+  const amount = (...states: PinCheck["state"][]) =>
+    pins.filter(({ check }) => states.includes(check.state)).length;
   return { "@_tests": pins.length, "@_failures": amount("changed", "hold"), "@_errors": amount("error") };
 }
 

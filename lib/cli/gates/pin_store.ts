@@ -9,20 +9,24 @@ import { DecisionscopeError } from "../../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../../support/limits.ts";
 import { pastLimit } from "../../support/line_errors.ts";
 import { readerOf, readLines } from "../../support/lines.ts";
-import { type Io, stdinLines } from "../context/io.ts";
+import type { Context } from "../context/command.ts";
+import { stdinLines } from "../context/io.ts";
 
 const LOCK_WAIT_MS = 10_000;
 const SAVE_ATTEMPTS = 20;
 const SAVE_RETRY_MS = 100;
 
-/** The files that the command line names, or else stdin. Each has a pin. */
-export async function readPinFiles(io: Io, stdinHint: string): Promise<PinFile[]> {
-  const { pinSet } = io.files;
-  const [failure] = pinSet?.failures ?? [];
+/** The files that were read for these names, or with no names, stdin. Each has a pin. */
+export async function readPinFiles(
+  names: string[],
+  { io, prepared }: Context,
+  stdinHint: string,
+): Promise<PinFile[]> {
+  const { files: found, failures: [failure] } = prepared.pinSet!;
   if (failure) throw errorOf(failure);
   const budget = new PinBudget();
-  const files = pinSet ? [] : [await PinFile.read(stdinLines(io, stdinHint))];
-  for (const found of pinSet?.files ?? []) files.push(await parsePinFile(found, budget));
+  const files = names.length === 0 ? [await PinFile.read(stdinLines(io, stdinHint))] : [];
+  for (const file of found) files.push(await parsePinFile(file, budget));
   for (const file of files) file.requirePins();
   return files;
 }

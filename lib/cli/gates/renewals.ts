@@ -1,6 +1,6 @@
 import { UserFile } from "../../files/user_file.ts";
-import { pinFrom } from "../../pins/pin.ts";
 import type { PinFile } from "../../pins/pin_file.ts";
+import { renewedPin } from "../../pins/renewal.ts";
 import { DecisionscopeError } from "../../support/errors.ts";
 import type { Io } from "../context/io.ts";
 import type { CheckedPin } from "./check_pins.ts";
@@ -17,14 +17,10 @@ export class Renewals {
   async save(pins: CheckedPin[]): Promise<void> {
     const { piped, io } = this.target;
     for (const [name, group] of Map.groupBy(pins, ({ file }) => file)) {
-      const renewals = group.flatMap(({ pin, check }) =>
-        "current" in check
-          ? {
-            from: pin,
-            to: pinFrom(pin.query, { answer: check.current.answer, result: check.result }, this.orgId),
-          }
-          : []
-      );
+      const renewals = group.flatMap((checked) => {
+        const to = renewedPin(checked, this.orgId);
+        return to ? { from: checked.pin, to } : [];
+      });
       const renew = (file: PinFile) => {
         requireOrganization(file, this.orgId);
         file.renew(renewals);

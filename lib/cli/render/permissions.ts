@@ -1,5 +1,5 @@
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../../record/access.ts";
-import type { FileGrants } from "../../startup/grants.ts";
+import type { FileAccess } from "../../startup/file_access.ts";
 import { hostAndPort } from "../../support/url.ts";
 
 /** What Deno says this process may do. It cannot list grants, so this asks about each that matters. */
@@ -23,7 +23,7 @@ export function describePermissions(url: URL | undefined): string {
 }
 
 /** `doctor` has no file access itself, so this tells what a command that names a file would get. */
-export function describeFileAccess({ startedWith: { read, write } }: FileGrants): string {
+export function describeFileAccess({ startedWith: { read, write } }: FileAccess): string {
   if (read === "none" || write === "none") {
     const flags = [read === "none" && "--allow-read=.", write === "none" && "--allow-write=."].filter(
       Boolean,

@@ -1,5 +1,5 @@
+import { EXIT } from "../../support/exit_codes.ts";
 import { safeJson } from "../../support/text.ts";
-import { EXIT } from "../context/command.ts";
 import type { Io } from "../context/io.ts";
 
 export async function printJson(io: Io, result: unknown): Promise<number> {
