@@ -16,8 +16,8 @@ import { filesOf, findingsOf } from "../gates/findings.ts";
 import { annotations } from "../gates/gate_annotations.ts";
 import { jsonReport } from "../gates/gate_json.ts";
 import { conclusion, findingBlocks } from "../gates/gate_text.ts";
+import { readPinFiles } from "../gates/given_pins.ts";
 import { refreshCommand } from "../gates/next_step.ts";
-import { readPinFiles } from "../gates/pin_store.ts";
 import { createLayout, type Layout } from "../render/layout.ts";
 
 const formatSchema = z.enum(["text", "json", "markdown", "junit"]);

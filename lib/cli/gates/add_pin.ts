@@ -1,4 +1,5 @@
 /** `pin QUESTION`: saves today's answer. It replaces another answer only if someone has seen the change. */
+import { editPinFile, readPinFileToChange, requireOrganization } from "../../files/pin_store.ts";
 import { UserFile } from "../../files/user_file.ts";
 import { checkPin } from "../../pins/check.ts";
 import { askForPin, digestOf, type Pin, pinFrom, pinKey } from "../../pins/pin.ts";
@@ -15,7 +16,6 @@ import { findingsOf } from "./findings.ts";
 import { findingBlocks } from "./gate_text.ts";
 import { nextStep } from "./next_step.ts";
 import { receipt } from "./pin_receipt.ts";
-import { editPinFile, readPinFileToChange, requireOrganization } from "./pin_store.ts";
 import { canReview, confirm } from "./review.ts";
 
 export async function addPin(

@@ -2,9 +2,9 @@
 import { dirname, isAbsolute, normalize, relative } from "node:path";
 import { matches } from "../../files/patterns.ts";
 import { errorOf, type PinSet } from "../../files/pin_set.ts";
+import { parsePinFile } from "../../files/pin_store.ts";
 import type { Project } from "../../hook/project.ts";
 import { PinBudget } from "../../pins/pin_file.ts";
-import { parsePinFile } from "./pin_store.ts";
 
 export function projectOf({ base, names, files, failures }: PinSet): Project {
   const budget = new PinBudget();

@@ -6,7 +6,7 @@ import type { Context } from "../context/command.ts";
 import { createLayout } from "../render/layout.ts";
 import { checkPins, exitCodeOf } from "./check_pins.ts";
 import { findingsOf } from "./findings.ts";
-import { readPinFiles } from "./pin_store.ts";
+import { readPinFiles } from "./given_pins.ts";
 import { refreshReport } from "./refresh_report.ts";
 import { Renewals } from "./renewals.ts";
 import { canReview, review } from "./review.ts";

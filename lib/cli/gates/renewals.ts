@@ -1,10 +1,10 @@
+import { editPinFile, requireOrganization } from "../../files/pin_store.ts";
 import { UserFile } from "../../files/user_file.ts";
 import type { PinFile } from "../../pins/pin_file.ts";
 import { renewedPin } from "../../pins/renewal.ts";
 import { DecisionscopeError } from "../../support/errors.ts";
 import type { Io } from "../context/io.ts";
 import type { CheckedPin } from "./check_pins.ts";
-import { editPinFile, requireOrganization } from "./pin_store.ts";
 
 /** Gives pins today's answer. A file that cannot be saved does not hold up the others. */
 export class Renewals {

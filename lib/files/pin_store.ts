@@ -1,35 +1,18 @@
 /** Reads and saves pin files. */
-import { IS_WINDOWS, temporaryPathFor } from "../../files/paths.ts";
-import { errorOf, type FoundFile, readAtMost } from "../../files/pin_set.ts";
-import { type UserFile, writeAll } from "../../files/user_file.ts";
-import { wrongOrganization } from "../../pins/check.ts";
-import { PinBudget, PinFile } from "../../pins/pin_file.ts";
-import { sleep } from "../../support/abort.ts";
-import { DecisionscopeError } from "../../support/errors.ts";
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../../support/limits.ts";
-import { pastLimit } from "../../support/line_errors.ts";
-import { readerOf, readLines } from "../../support/lines.ts";
-import type { Context } from "../context/command.ts";
-import { stdinLines } from "../context/io.ts";
+import { wrongOrganization } from "../pins/check.ts";
+import { type PinBudget, PinFile } from "../pins/pin_file.ts";
+import { sleep } from "../support/abort.ts";
+import { DecisionscopeError } from "../support/errors.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
+import { pastLimit } from "../support/line_errors.ts";
+import { readerOf, readLines } from "../support/lines.ts";
+import { IS_WINDOWS, temporaryPathFor } from "./paths.ts";
+import { type FoundFile, readAtMost } from "./pin_set.ts";
+import { type UserFile, writeAll } from "./user_file.ts";
 
 const LOCK_WAIT_MS = 10_000;
 const SAVE_ATTEMPTS = 20;
 const SAVE_RETRY_MS = 100;
-
-/** The files that were read for these names, or with no names, stdin. Each has a pin. */
-export async function readPinFiles(
-  names: string[],
-  { io, prepared }: Context,
-  stdinHint: string,
-): Promise<PinFile[]> {
-  const { files: found, failures: [failure] } = prepared.pinSet!;
-  if (failure) throw errorOf(failure);
-  const budget = new PinBudget();
-  const files = names.length === 0 ? [await PinFile.read(stdinLines(io, stdinHint))] : [];
-  for (const file of found) files.push(await parsePinFile(file, budget));
-  for (const file of files) file.requirePins();
-  return files;
-}
 
 export function parsePinFile(
   { name, bytes }: Pick<FoundFile, "name" | "bytes">,
