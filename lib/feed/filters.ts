@@ -1,7 +1,7 @@
 /** Which changes to keep. */
 import * as z from "zod";
 import { detailsOf } from "../record/details.ts";
-import { isFinished, standingOf, STATUSES } from "../record/statuses.ts";
+import { effectiveStatus, isFinished, STATUSES } from "../record/statuses.ts";
 import type { Change, ChangeStatus } from "../record/types.ts";
 import { invalidReply } from "../support/errors.ts";
 import { foldText, quote } from "../support/text.ts";
@@ -46,10 +46,10 @@ export const filtersSchema = z.object({
   ),
 });
 
-export type Filters = z.output<typeof filtersSchema>;
+export type ChangeFilters = z.output<typeof filtersSchema>;
 
 export function matcherFor(
-  { after, status, owner, search = "", overdue }: Partial<Filters>,
+  { after, status, owner, search = "", overdue }: Partial<ChangeFilters>,
 ): (change: Change) => boolean {
   const names = owner?.map((name) => foldText(name.trim()));
   const words = foldText(search).match(/\S+/g);
@@ -75,7 +75,7 @@ function hasStatus({ decision_id, status }: Change, statuses: readonly ChangeSta
 
 function isOverdue(change: Change, now: number): boolean {
   const { due_at = "" } = detailsOf(change);
-  return parseTimestamp(due_at) < now && !isFinished(standingOf(change));
+  return parseTimestamp(due_at) < now && !isFinished(effectiveStatus(change));
 }
 
 function hasOwner(change: Change, names: string[]): boolean {

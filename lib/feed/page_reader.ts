@@ -6,9 +6,9 @@ import { DecisionscopeError, invalidReply, withHint } from "../support/errors.ts
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
 import { looksLikeTime } from "../support/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
-import { type Filters, matcherFor } from "./filters.ts";
+import { type ChangeFilters, matcherFor } from "./filters.ts";
 
-interface Start extends Pick<Filters, "status"> {
+interface Start extends Pick<ChangeFilters, "status"> {
   /** Undefined is the head. */
   since?: string;
   /** What to do if the record no longer accepts the cursor. */

@@ -1,5 +1,5 @@
 /** Runs `list`'s query on a log. */
-import type { Filters } from "../feed/filters.ts";
+import type { ChangeFilters } from "../feed/filters.ts";
 import type { Change } from "../record/types.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { atPlace } from "../support/line_errors.ts";
@@ -21,7 +21,7 @@ export interface Listing {
 
 export async function listFromLog(
   batches: AsyncIterable<Line[]>,
-  { name, filters }: { name: string; filters: Filters },
+  { name, filters }: { name: string; filters: ChangeFilters },
 ): Promise<Listing> {
   const selection = new Selection(filters);
   const coverage = new Coverage();
@@ -80,7 +80,7 @@ function describeSkipped(name: string, { lines, places }: { lines: number; place
 
 function checkCheckpoint(
   { org_id, status }: Checkpoint,
-  { first, filters }: { first: Checkpoint; filters: Filters },
+  { first, filters }: { first: Checkpoint; filters: ChangeFilters },
 ): void {
   if (org_id !== first.org_id) {
     throw invalidArgument(

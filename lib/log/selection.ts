@@ -1,6 +1,6 @@
 /** A log's matching changes. It goes by their times, not by the order of lines, since logs may have been joined. */
-import { type Filters, matcherFor } from "../feed/filters.ts";
-import { isDead, standingOf } from "../record/statuses.ts";
+import { type ChangeFilters, matcherFor } from "../feed/filters.ts";
+import { effectiveStatus, isDead } from "../record/statuses.ts";
 import type { Change } from "../record/types.ts";
 import { parseTimestamp } from "../support/time.ts";
 import { keyOf } from "./format.ts";
@@ -15,7 +15,7 @@ export class Selection {
   readonly #entries = new Map<string, { time: number; isReversed: boolean; match?: Change }>();
   readonly #isMatch: (change: Change) => boolean;
 
-  constructor(readonly filters: Filters) {
+  constructor(readonly filters: ChangeFilters) {
     this.#isMatch = matcherFor(filters);
   }
 
@@ -26,7 +26,7 @@ export class Selection {
     if (isDated) this.newest = Math.max(parsed, this.newest ?? parsed);
     const time = isDated ? parsed : UNDATED;
     const match = this.#isMatch(change) ? change : undefined;
-    const isReversed = isDead(standingOf(change));
+    const isReversed = isDead(effectiveStatus(change));
     if (this.filters.history && !match) return;
 
     const key = this.filters.history ? keyOf(change) : decision_id;

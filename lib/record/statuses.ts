@@ -25,7 +25,7 @@ export function isDead(state: string | undefined): boolean {
 }
 
 /** A row's status, unless its lifecycle says that it is dead. Such a row must not be shown as open. */
-export function standingOf(
+export function effectiveStatus(
   { status, lifecycle_state }: { status?: unknown; lifecycle_state?: unknown },
 ): string | undefined {
   const states = [status, lifecycle_state].map((state) => typeof state === "string" ? state : undefined);

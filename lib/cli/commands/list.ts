@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Client } from "../../client/client.ts";
-import { type Filters, filtersSchema } from "../../feed/filters.ts";
+import { type ChangeFilters, filtersSchema } from "../../feed/filters.ts";
 import { listFromRecord } from "../../feed/list.ts";
 import { UserFile } from "../../files/user_file.ts";
 import { listFromLog, type Listing } from "../../log/query.ts";
@@ -67,7 +67,7 @@ export default defineCommand({
   },
 });
 
-async function readRecord(client: Client, filters: Filters, progress: Progress): Promise<Listing> {
+async function readRecord(client: Client, filters: ChangeFilters, progress: Progress): Promise<Listing> {
   const { changes, hasHistory } = await listFromRecord(client, {
     ...filters,
     onProgress: (changes) => progress.update(`Read ${count(changes, "change")}`),
@@ -76,7 +76,7 @@ async function readRecord(client: Client, filters: Filters, progress: Progress):
   return { changes, notes: filters.history && !hasHistory ? [NO_HISTORY] : [] };
 }
 
-function noMatch({ after, status, owner = [], search, overdue, history }: Filters): string {
+function noMatch({ after, status, owner = [], search, overdue, history }: ChangeFilters): string {
   return [
     `No ${history ? "change" : "decision"} matches`,
     after !== undefined && `--after ${new Date(after).toISOString()}`,

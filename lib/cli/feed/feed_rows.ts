@@ -1,5 +1,5 @@
 /** The feed for a person at a terminal. */
-import { isDead, standingOf } from "../../record/statuses.ts";
+import { effectiveStatus, isDead } from "../../record/statuses.ts";
 import type { Change, ChangePage } from "../../record/types.ts";
 import { oneLine } from "../../support/text.ts";
 import { describeDecision } from "../render/decision_text.ts";
@@ -22,7 +22,7 @@ export function feedRows(layout: Layout): (page: Omit<ChangePage, "has_more">) =
 function row(change: Change, layout: Layout): string {
   const { day, time } = whenOf(change);
   const { answer = change.decision_id, owner, due } = describeDecision(change);
-  const status = standingOf(change) ?? "";
+  const status = effectiveStatus(change) ?? "";
   const aside = [owner, due && `due ${due}`].filter(Boolean).join(", ");
   return layout.heading(aside ? `${answer} (${aside})` : answer, {
     lead: `${time ? `${day} ${time}Z` : day}  ${oneLine(status).padEnd(11)}  `,

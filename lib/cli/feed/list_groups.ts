@@ -1,6 +1,6 @@
 /** What the text and the Markdown form of a list share. */
 import type { Listing } from "../../log/query.ts";
-import { allowsWork, isDead, standingOf } from "../../record/statuses.ts";
+import { allowsWork, effectiveStatus, isDead } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { count } from "../../support/text.ts";
 import { parseTimestamp } from "../../support/time.ts";
@@ -27,7 +27,7 @@ export function kindOf(status: string | undefined): "reversed" | "held" | "proce
 }
 
 export function listSummary({ changes, newest }: Listing, isHistory: boolean): string {
-  const reversals = changes.filter((change) => isDead(standingOf(change))).length;
+  const reversals = changes.filter((change) => isDead(effectiveStatus(change))).length;
   const totals = `${count(changes.length, isHistory ? "change" : "decision")}, ${
     count(reversals, "reversal")
   }`;

@@ -1,6 +1,6 @@
 /** A list of decisions for a digest, a wiki or a chat. */
 import type { Listing } from "../../log/query.ts";
-import { standingOf } from "../../record/statuses.ts";
+import { effectiveStatus } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { describeDecision } from "../render/decision_text.ts";
 import { codeSpan, document, heading, paragraph } from "../render/markdown.ts";
@@ -21,7 +21,7 @@ export function* markdownList(listing: Listing, isHistory: boolean): Generator<s
 /** Everything outside a `span` is the program's own text, which needs no escaping. */
 function item(change: Change, span: (text: string) => string): string {
   const { answer = change.decision_id, conditions, owner, due, source } = describeDecision(change);
-  const status = standingOf(change) ?? "unknown";
+  const status = effectiveStatus(change) ?? "unknown";
   const lead = `${MARKS[kindOf(status)]}${whenOf(change).time}`.trim();
   const labelled = Object.entries({ Conditions: conditions, Owner: owner, Due: due, Source: source })
     .map(([label, text]) => text ? ` · ${label}: ${span(text)}` : "");

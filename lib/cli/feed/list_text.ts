@@ -1,6 +1,6 @@
 /** A list of decisions for a person to read. */
 import type { Listing } from "../../log/query.ts";
-import { standingOf } from "../../record/statuses.ts";
+import { effectiveStatus } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { excerpt } from "../../support/text.ts";
 import { describeDecision } from "../render/decision_text.ts";
@@ -46,7 +46,7 @@ function* listByDay(changes: Change[], layout: Layout): Generator<string> {
 
 function entry(change: Change, layout: Layout): string {
   const { answer = change.decision_id, conditions, owner, due, source, details } = describeDecision(change);
-  const [label, leadStyle] = statusLabel(standingOf(change));
+  const [label, leadStyle] = statusLabel(effectiveStatus(change));
   const below = (text: string | undefined, style: Style) =>
     text ? layout.heading(text, { lead: " ".repeat(LEAD_WIDTH), style }) : "";
   const origin = [whenOf(change).time, `Owner: ${owner ?? "not known"}`, due && `Due: ${due}`].filter(Boolean)
@@ -80,5 +80,5 @@ function stepRows(change: Change, { previous, title }: { previous?: Change; titl
       : [["", `${label}: ${value?.replace("\n", " ") ?? "none"}`]];
   });
   const { day, time } = whenOf(change);
-  return [[day, [[`${time}  `, "dim"], statusLabel(standingOf(change))]], ...differences];
+  return [[day, [[`${time}  `, "dim"], statusLabel(effectiveStatus(change))]], ...differences];
 }
