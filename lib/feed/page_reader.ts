@@ -82,6 +82,27 @@ export async function readPage(
   }
 }
 
+/**
+ * Reads a page, and cuts it to the length that `lengthToKeep` gives. Only the record can give a cursor inside a
+ * page, so the start is requested again. Rows may have moved by then, so that page is measured too.
+ */
+export async function readPageStart(
+  fetchPage: FetchPage,
+  { since, limit }: Parameters<FetchPage>[0],
+  lengthToKeep: (page: ChangePage) => number,
+): Promise<{ page: ChangePage; isCut: boolean }> {
+  let page = await readPage(fetchPage, { since, limit });
+  let isCut = false;
+  while (true) {
+    const length = lengthToKeep(page);
+    if (length === page.changes.length) return { page, isCut };
+    isCut = true;
+    if (length === 0) return { page: { changes: [], cursor: since ?? page.cursor, has_more: true }, isCut };
+    page = await readPage(fetchPage, { since, limit: length });
+    if (page.changes.length > length) throw limitIgnored(page, length);
+  }
+}
+
 export function limitIgnored({ changes }: ChangePage, limit: number): DecisionscopeError {
   return invalidReply(`The record sent ${changes.length} changes for a limit of ${limit}`);
 }

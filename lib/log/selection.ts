@@ -8,11 +8,18 @@ import { keyOf } from "./format.ts";
 /** As with --after, a change whose time cannot be read counts as recent. */
 const UNDATED = Number.MAX_VALUE;
 
+interface Entry {
+  time: number;
+  isReversed: boolean;
+  /** Unset if the change does not match, so that it takes no memory. */
+  match?: Change;
+}
+
 export class Selection {
   /** The time of the newest change, whether it matches or not. */
   newest?: number;
-  /** By decision, or for a history by change. A decision that does not match keeps only its time. */
-  readonly #entries = new Map<string, { time: number; isReversed: boolean; match?: Change }>();
+  /** By decision, or for a history by change. */
+  readonly #entries = new Map<string, Entry>();
   readonly #isMatch: (change: Change) => boolean;
 
   constructor(readonly filters: ChangeFilters) {
@@ -20,24 +27,21 @@ export class Selection {
   }
 
   add(change: Change): void {
-    const { decision_id, changed_at } = change;
-    const parsed = parseTimestamp(changed_at);
-    const isDated = !Number.isNaN(parsed);
-    if (isDated) this.newest = Math.max(parsed, this.newest ?? parsed);
-    const time = isDated ? parsed : UNDATED;
-    const match = this.#isMatch(change) ? change : undefined;
-    const isReversed = isDead(effectiveStatus(change));
-    if (this.filters.history && !match) return;
+    const time = parseTimestamp(change.changed_at);
+    const isDated = !Number.isNaN(time);
+    if (isDated) this.newest = Math.max(time, this.newest ?? time);
+    const entry = {
+      time: isDated ? time : UNDATED,
+      isReversed: isDead(effectiveStatus(change)),
+      match: this.#isMatch(change) ? change : undefined,
+    };
+    if (this.filters.history && !entry.match) return;
 
-    const key = this.filters.history ? keyOf(change) : decision_id;
+    const key = this.filters.history ? keyOf(change) : change.decision_id;
     const held = this.#entries.get(key);
-    if (!held) return void this.#entries.set(key, { time, isReversed, match });
-    // Where times cannot tell, the later line wins, but at the same time not over a reversal.
-    const isLater = time === held.time && isDated
-      ? isReversed || !held.isReversed
-      : time >= held.time || held.time === UNDATED;
-    // In place, because an entry for each line would double the peak memory.
-    if (isLater) [held.time, held.isReversed, held.match] = [time, isReversed, match];
+    // Entries are copied and then updated in place, because storing one for each line doubles the peak memory.
+    if (!held) this.#entries.set(key, { ...entry });
+    else if (replaces(entry, held)) Object.assign(held, entry);
   }
 
   newestFirst(): Change[] {
@@ -46,4 +50,11 @@ export class Selection {
       .sort((a, b) => b.time - a.time || (a.match.decision_id < b.match.decision_id ? 1 : -1))
       .map(({ match }) => match);
   }
+}
+
+/** The later time wins. Otherwise the one that was added last wins, but at the same time not over a reversal. */
+function replaces(entry: Entry, held: Entry): boolean {
+  if (entry.time === UNDATED || held.time === UNDATED) return true;
+  if (entry.time === held.time) return entry.isReversed || !held.isReversed;
+  return entry.time > held.time;
 }

@@ -1,6 +1,6 @@
 /** Keeps a page of changes small enough for the host. Hosts cut a long result in the middle but keep its cursor. */
 import { CursorTrail } from "../feed/cursor_trail.ts";
-import { type FetchPage, limitIgnored, readPage } from "../feed/page_reader.ts";
+import { type FetchPage, readPageStart } from "../feed/page_reader.ts";
 import type { Change, ChangePage } from "../record/types.ts";
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
 import { safeJson } from "../support/text.ts";
@@ -8,10 +8,10 @@ import { safeJson } from "../support/text.ts";
 /** The next page's changes may be a little larger than the last page's. */
 const HEADROOM = 0.95;
 const MAX_PAGE_BYTES = 20_000;
-const MAX_PAGE_BYTES_BY_HOST = new Map<unknown, number>([["codex-mcp-client", 10_000], [
-  "@cline/core",
-  3500,
-]]);
+const MAX_PAGE_BYTES_BY_HOST = new Map<unknown, number>([
+  ["codex-mcp-client", 10_000],
+  ["@cline/core", 3500],
+]);
 
 export function maxPageBytes(hostName: string | undefined): number {
   return MAX_PAGE_BYTES_BY_HOST.get(hostName) ?? MAX_PAGE_BYTES;
@@ -32,10 +32,7 @@ export class PageFitter {
   ): Promise<ChangePage> {
     const fitting = Math.max(1, Math.floor(HEADROOM * maxBytes / this.#bytesPerChange));
     const request = { since, limit: fitting < (limit ?? DEFAULT_PAGE_SIZE) ? fitting : limit };
-    let page = await readPage(fetchPage, request);
-    for (let length; (length = lengthThatFits(page, { maxBytes })) < page.changes.length;) {
-      page = await readStart(fetchPage, { since, limit: length });
-    }
+    const { page } = await readPageStart(fetchPage, request, (page) => lengthThatFits(page, { maxBytes }));
     if (page.changes.length > 0) this.#bytesPerChange = bytesOf(page) / page.changes.length;
     return page;
   }
@@ -52,24 +49,23 @@ export async function readMatches(
 ): Promise<ChangePage> {
   const trail = new CursorTrail();
   let result: ChangePage = { changes: [], cursor: since, has_more: true };
-  let isFull = false;
   try {
     do {
       const { changes: kept, cursor } = result;
       trail.moveTo(cursor);
-      let page = await readPage(fetchPage, { since: cursor, limit: MAX_PAGE_SIZE });
-      if (page.changes.length === 0 && !page.has_more) return { ...result, has_more: false };
-      for (
-        let length;
-        (length = lengthThatFits(page, { kept, isMatch, limit, maxBytes })) < page.changes.length;
-      ) {
-        if (length === 0) return result;
-        page = await readStart(fetchPage, { since: cursor, limit: length });
-        isFull = true;
+      const { page, isCut } = await readPageStart(
+        fetchPage,
+        { since: cursor, limit: MAX_PAGE_SIZE },
+        (page) => lengthThatFits(page, { kept, isMatch, limit, maxBytes }),
+      );
+      if (page.changes.length === 0 && (isCut || !page.has_more)) {
+        return { ...result, has_more: page.has_more };
       }
       trail.rejectRepeat(page);
       result = { ...page, changes: [...kept, ...page.changes.filter(isMatch)] };
-    } while (result.has_more && !isFull && result.changes.length < limit && Date.now() < giveUpAt);
+      const isFull = isCut || result.changes.length >= limit;
+      if (isFull) break;
+    } while (result.has_more && Date.now() < giveUpAt);
   } catch (error) {
     // As in the search for a time, progress outlasts a transient error.
     if (result.cursor === since || !Object(error).retryable) throw error;
@@ -85,22 +81,16 @@ function lengthThatFits(
     isMatch?(change: Change): boolean;
   },
 ): number {
-  let [matches, bytes] = [kept.length, bytesOf({ ...page, changes: kept })];
-  const overflow = page.changes.findIndex((change) => {
-    if (isMatch(change)) [matches, bytes] = [matches + 1, bytes + bytesOf(change) + ",".length];
-    return matches > limit || (matches > 1 && bytes > maxBytes);
-  });
-  return overflow < 0 ? page.changes.length : overflow;
-}
-
-/** Only the record can give the cursor inside a page, and rows may have moved, so the start is asked for again. */
-async function readStart(
-  fetchPage: FetchPage,
-  request: { since?: string; limit: number },
-): Promise<ChangePage> {
-  const page = await readPage(fetchPage, request);
-  if (page.changes.length > request.limit) throw limitIgnored(page, request.limit);
-  return page;
+  let matches = kept.length;
+  let bytes = bytesOf({ ...page, changes: kept });
+  for (const [index, change] of page.changes.entries()) {
+    if (isMatch(change)) {
+      matches++;
+      bytes += bytesOf(change) + ",".length;
+    }
+    if (matches > limit || (matches > 1 && bytes > maxBytes)) return index;
+  }
+  return page.changes.length;
 }
 
 function bytesOf(value: object): number {

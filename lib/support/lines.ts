@@ -39,24 +39,37 @@ const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 /** Yields the lines of each read together. A line that is too long is reported at once, and its rest is skipped. */
 export async function* readLines(input: Reader): AsyncGenerator<Line[]> {
   const buffer = new Uint8Array(64 * 1024);
+  // The current line, which may take several reads.
   let parts: Uint8Array[] = [];
   let size = 0;
   let number = 1;
-  for (let length; (length = await input.read(buffer)) !== null;) {
+  while (true) {
+    const length = await input.read(buffer);
+    if (length === null) break;
     const chunk = buffer.subarray(0, length);
     const lines: Line[] = [];
-    for (let start = 0; start < length;) {
+    let start = 0;
+    while (start < length) {
       const newline = chunk.indexOf(NEWLINE, start);
-      const end = newline < 0 ? length : newline;
-      const hadRoom = size <= MAX_MESSAGE_BYTES;
-      size += end - start;
-      if (size > MAX_MESSAGE_BYTES) {
-        if (hadRoom) lines.push({ number, text: "", fault: LINE_FAULT.tooLong, endsInNewline: true });
+      const endsInNewline = newline >= 0;
+      // An unfinished part is copied, because the next read overwrites the buffer.
+      const part = endsInNewline ? chunk.subarray(start, newline) : chunk.slice(start);
+      start += part.length + 1;
+
+      const wasTooLong = size > MAX_MESSAGE_BYTES;
+      size += part.length;
+      if (size <= MAX_MESSAGE_BYTES) {
+        parts.push(part);
+        if (endsInNewline) lines.push(lineOf(parts, { number, endsInNewline }));
+      } else if (!wasTooLong) {
         parts = [];
-      } else if (newline < 0) parts.push(chunk.slice(start));
-      else lines.push(lineOf([...parts, chunk.subarray(start, end)], { number, endsInNewline: true }));
-      if (newline >= 0) [parts, size, number] = [[], 0, number + 1];
-      start = end + 1;
+        lines.push({ number, text: "", fault: LINE_FAULT.tooLong, endsInNewline: true });
+      }
+      if (endsInNewline) {
+        parts = [];
+        size = 0;
+        number++;
+      }
     }
     yield lines;
   }
