@@ -134,6 +134,16 @@ Deno.test("a log that may mislead gets a note, or is refused", async () => {
   }
 });
 
+Deno.test("a short log inside a long one does not make a gap before the next log", async () => {
+  const days = (...days) => days.map((day) => on(day, `d${day}`));
+  const long = logOf(days(1, 6));
+  const inside = logOf(days(2, 3), { from: "11_", to: "13_" });
+  for (const [next, says] of [[days(5, 8), /^$/], [days(7, 8), /logs that do not meet/]]) {
+    using folder = folderWith({ log: long + inside + logOf(next, { from: "21_", to: "23_" }) });
+    assert.match(exits(await folder.run(["list", "--log", "log"], { record: {} }), 0).stderr, says);
+  }
+});
+
 Deno.test("JSON keeps large integers from a log, and a long list comes whole", async () => {
   const change = `{"decision_id":"d","changed_at":"2026-03-01","context":{"id":12345678901234567890}}`;
   using folder = folderWith({ log: `${logOf([])}{"change":${change}}\n` });
