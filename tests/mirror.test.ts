@@ -177,7 +177,8 @@ Deno.test(
         /moved/,
       ],
       [(folder) => folder.write("log", ""), /emptied/],
-      [(folder) => folder.write("log", `${folder.read("log")}\n`), /written to/],
+      // Writing the whole file again would first empty it, and mirror can look at just that moment.
+      [(folder) => Deno.writeTextFileSync(folder.at("log"), "\n", { append: true }), /written to/],
     ];
     for (const [disturb, says] of disturbances) {
       using folder = folderWith({ log: "" });
