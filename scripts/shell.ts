@@ -32,6 +32,12 @@ export async function emptyFolder(path: string): Promise<string> {
   return path;
 }
 
+/** A temporary folder, by its real path. On Windows, `TEMP` may be a short name, which Deno's permissions do not match. */
+export function scratch(): { path: string } & Disposable {
+  const path = Deno.realPathSync(Deno.makeTempDirSync());
+  return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
+}
+
 /** Runs a script's work, and turns a failure into its message and exit code 1. */
 export async function runScript(work: () => Promise<unknown>): Promise<void> {
   try {

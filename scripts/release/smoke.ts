@@ -11,7 +11,7 @@ import { bundle, compile, compilerAt } from "../build.ts";
 import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
 import { McpHost } from "../load/mcp_host.ts";
 import { checkConfinement, importsFromDisk, PROBE_WORKER, probeOf } from "../probe/confinement.ts";
-import { emptyFolder, run, runScript } from "../shell.ts";
+import { emptyFolder, run, runScript, scratch } from "../shell.ts";
 import { checkFileCommands } from "./file_commands.ts";
 import { installPackage, replaceWithProbe } from "./npm_install.ts";
 import { archiveName, checkTarget, installedName, isWindows, NPM_TARBALL } from "./targets.ts";
@@ -59,22 +59,19 @@ async function probeExecutable(target: string, folder: string): Promise<void> {
 
 await runScript(async () => {
   const target = checkTarget(Deno.args[1]);
-  const folder = await Deno.makeTempDir();
+  using temporary = scratch();
+  const folder = temporary.path;
   // Windows' own tar reads a zip; the one that comes with Git, which may be first on the PATH, does not.
   const tar = isWindows(target) ? join(Deno.env.get("SystemRoot") ?? "", "System32", "tar.exe") : "tar";
-  try {
-    await run([tar, "-xf", resolve(Deno.args[0], archiveName(target))], { cwd: folder });
-    await smokeTest(join(folder, installedName(target)), folder);
-    await probeExecutable(target, join(folder, "probe"));
+  await run([tar, "-xf", resolve(Deno.args[0], archiveName(target))], { cwd: folder });
+  await smokeTest(join(folder, installedName(target)), folder);
+  await probeExecutable(target, join(folder, "probe"));
 
-    const installed = await installPackage(resolve(Deno.args[0], NPM_TARBALL), join(folder, "npm"));
-    await smokeTest(installed.command, folder);
-    await replaceWithProbe(installed);
-    const probe = probeOf([installed.command], await emptyFolder(join(folder, "files")));
-    await checkConfinement(probe);
-    assert.equal(await importsFromDisk(probe), false);
-  } finally {
-    await Deno.remove(folder, { recursive: true });
-  }
+  const installed = await installPackage(resolve(Deno.args[0], NPM_TARBALL), join(folder, "npm"));
+  await smokeTest(installed.command, folder);
+  await replaceWithProbe(installed);
+  const probe = probeOf([installed.command], await emptyFolder(join(folder, "files")));
+  await checkConfinement(probe);
+  assert.equal(await importsFromDisk(probe), false);
   console.log(`${target} passed`);
 });

@@ -72,10 +72,7 @@ export async function officialClient([command, ...args], env, { cwd = undefined,
   return { client, tools, call, [Symbol.asyncDispose]: () => client.close() };
 }
 
-export function scratch() {
-  const path = Deno.realPathSync(Deno.makeTempDirSync());
-  return { path, [Symbol.dispose]: () => Deno.removeSync(path, { recursive: true }) };
-}
+export { scratch } from "../../scripts/shell.ts";
 
 export async function until(holds) {
   for (
