@@ -10,6 +10,8 @@ RUN mkdir /work
 # The C library and nothing else: no shell, no package manager.
 FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /src/dist/decisionscope /decisionscope
+COPY --from=build /src/dist/THIRD_PARTY_NOTICES.txt /usr/share/doc/decisionscope/
+COPY LICENSE /usr/share/doc/decisionscope/
 COPY --from=build --chown=65532:65532 /work /work
 USER 65532:65532
 # Mount a folder here, and name its files by relative paths.

@@ -1,5 +1,6 @@
 /** How the program is bundled and compiled. */
 import { join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
 import { builtName, checkTarget, TARGETS } from "./release/targets.ts";
@@ -31,20 +32,31 @@ export async function compilerAt(deno: string): Promise<Compiler> {
   return { deno, isStandIn: (await run([deno, "--version"])).startsWith("deno 1.") };
 }
 
-/** Writes `launcher.js`, `worker.js` and its chunks to `folder`, which it empties first. */
+/** Deletes the source maps in `folder`, and returns the paths of the files that they name. */
+function takeSources(folder: string): string[] {
+  return [...Deno.readDirSync(folder)].filter(({ name }) => name.endsWith(".map")).flatMap(({ name }) => {
+    const map = pathToFileURL(join(folder, name));
+    const { sources }: { sources: string[] } = JSON.parse(Deno.readTextFileSync(map));
+    Deno.removeSync(map);
+    return sources.map((source) => fileURLToPath(new URL(source, map)));
+  });
+}
+
+/** Empties `folder`, writes `launcher.js`, `worker.js` and its chunks there, and returns their source files. */
 export async function bundle(
   folder: string,
   { isStandIn = false, launcher = "lib/executable/launcher.ts", worker = "lib/executable/worker.ts" } = {},
-): Promise<void> {
+): Promise<string[]> {
   await emptyFolder(folder);
   const shims = isStandIn ? await loadShims() : undefined;
   const flags = await shims?.bundlerFlags(folder) ?? [];
   const denoBundle = (...args: string[]) =>
-    run([Deno.execPath(), "bundle", "--minify", ...flags, ...args], { cwd: ROOT });
+    run([Deno.execPath(), "bundle", "--minify", "--sourcemap=external", ...flags, ...args], { cwd: ROOT });
   await denoBundle("--code-splitting", "--outdir", folder, worker);
   // On its own, so that it shares no chunk with third-party code.
   await denoBundle("--output", join(folder, "launcher.js"), launcher);
   await shims?.addGlobals(folder);
+  return takeSources(folder);
 }
 
 /** The command that runs a bundle as the executable would. */

@@ -8,6 +8,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { type ManifestOptions, packBundle } from "./mcpb.ts";
+import { NOTICES_FILE } from "./notices.ts";
 import { repositoryAt, serverJson } from "./server_json.ts";
 import {
   archiveName,
@@ -18,25 +19,33 @@ import {
   NPM_TARBALL,
   TARGETS,
 } from "./targets.ts";
-import { emptyFolder, ROOT, run, runScript } from "../shell.ts";
+import { emptyFolder, ROOT, run, runScript, scratch } from "../shell.ts";
 import { packForNpm } from "./npm_package.ts";
 
 async function packTarget(
   target: string,
   { dist, release, ...options }: { dist: string; release: string } & ManifestOptions,
 ): Promise<void> {
-  const staging = await Deno.makeTempDir();
-  try {
-    const program = installedName(target);
-    await Deno.copyFile(join(dist, builtName(target)), join(staging, program));
-    await Deno.chmod(join(staging, program), 0o755);
-    await Deno.copyFile(join(ROOT, "LICENSE"), join(staging, "LICENSE"));
-    const archiver = isWindows(target) ? ["zip", "-q"] : ["tar", "-czf"];
-    await run([...archiver, join(release, archiveName(target)), program, "LICENSE"], { cwd: staging });
-    await packBundle(staging, { target, output: join(release, `decisionscope-${target}.mcpb`), ...options });
-  } finally {
-    await Deno.remove(staging, { recursive: true });
+  using staging = scratch();
+  const program = installedName(target);
+  const contents = {
+    [program]: join(dist, builtName(target)),
+    LICENSE: join(ROOT, "LICENSE"),
+    [NOTICES_FILE]: join(dist, NOTICES_FILE),
+  };
+  for (const [name, source] of Object.entries(contents)) {
+    await Deno.copyFile(source, join(staging.path, name));
   }
+  await Deno.chmod(join(staging.path, program), 0o755);
+  const archiver = isWindows(target) ? ["zip", "-q"] : ["tar", "-czf"];
+  await run([...archiver, join(release, archiveName(target)), ...Object.keys(contents)], {
+    cwd: staging.path,
+  });
+  await packBundle(staging.path, {
+    target,
+    output: join(release, `decisionscope-${target}.mcpb`),
+    ...options,
+  });
 }
 
 function checksumOf(folder: string, name: string): { name: string; sha256: string } {

@@ -1,12 +1,16 @@
 /** Deno's six targets, and what each one's files are called. */
-export const TARGETS = [
-  "x86_64-unknown-linux-gnu",
-  "aarch64-unknown-linux-gnu",
-  "x86_64-apple-darwin",
-  "aarch64-apple-darwin",
-  "x86_64-pc-windows-msvc",
-  "aarch64-pc-windows-msvc",
-];
+
+/** The npm package that has Deno's executable for each target. */
+export const DENO_PACKAGES = {
+  "x86_64-unknown-linux-gnu": "@deno/linux-x64-glibc",
+  "aarch64-unknown-linux-gnu": "@deno/linux-arm64-glibc",
+  "x86_64-apple-darwin": "@deno/darwin-x64",
+  "aarch64-apple-darwin": "@deno/darwin-arm64",
+  "x86_64-pc-windows-msvc": "@deno/win32-x64",
+  "aarch64-pc-windows-msvc": "@deno/win32-arm64",
+};
+
+export const TARGETS = Object.keys(DENO_PACKAGES);
 
 /** The npm package serves every target. */
 export const NPM_TARBALL = "decisionscope-cli.tgz";

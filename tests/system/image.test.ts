@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { NOTICES_FILE } from "../../scripts/release/notices.ts";
 import { ROOT } from "../../scripts/shell.ts";
 import { page } from "../support/docs.ts";
 import { buildahIn, isolatedRecord, makeBuildBase, makeRuntimeBase } from "../support/image.ts";
@@ -42,6 +43,12 @@ Deno.test("the Dockerfile, built on stand-ins for its base images", async (t) =>
     assert.deepEqual([config.User, config.WorkingDir], [`${NON_ROOT}:${NON_ROOT}`, "/work"]);
     const { uid, mode } = await Deno.stat(join(await buildah.output("mount", container), "work"));
     assert.deepEqual([uid, mode & 0o700], [NON_ROOT, 0o700]);
+  });
+
+  await t.step("it has its licence, and the notices of the packages and of Deno", async () => {
+    const docs = join(await buildah.output("mount", container), "usr/share/doc/decisionscope");
+    assert.equal(await Deno.readTextFile(join(docs, "LICENSE")), page("LICENSE"));
+    assert.match(await Deno.readTextFile(join(docs, NOTICES_FILE)), /^zod \d[^]*the Deno authors/m);
   });
 
   await t.step("it verifies a mounted file, with only that user's rights", async () => {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { createTestRecord } from "../../lib/testing/mod.ts";
 import { installPackage, replaceWithProbe } from "../../scripts/release/npm_install.ts";
+import { NOTICES_FILE } from "../../scripts/release/notices.ts";
 import { NPM_TARBALL } from "../../scripts/release/targets.ts";
 import { emptyFolder, ROOT, run as runTool } from "../../scripts/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
@@ -60,6 +61,34 @@ Deno.test("the README's install works in a clone, with only Node", async () => {
   );
 });
 
+/** How each manager adds the package to a project, and starts its command. */
+const MANAGERS = {
+  pnpm: { version: /^12\./, add: ["add", TARBALL], start: ["exec"] },
+  yarn: { version: /^4\./, add: ["add", `@decisionscope/cli@file:${TARBALL}`], start: ["run"] },
+};
+
+for (const [manager, { version, add, start }] of Object.entries(MANAGERS)) {
+  Deno.test(`${manager} installs it with its default settings, and runs it`, async () => {
+    using project = folderWith({ "package.json": "{}", "yarn.lock": "" });
+    using home = scratch();
+    const env = {
+      HOME: home.path,
+      YARN_NPM_REGISTRY_SERVER: (await runTool(["npm", "config", "get", "registry"])).trim(),
+      NODE_EXTRA_CA_CERTS: Deno.env.get("NODE_EXTRA_CA_CERTS") ?? "",
+    };
+    const options = { program: [manager], cwd: project.path, env };
+    assert.match(exits(await run(["--version"], options), 0).stdout, version);
+    exits(await run(add, options), 0);
+
+    using record = serveRecord(createTestRecord());
+    const command = (...args) =>
+      run([...start, "decisionscope", ...args], { ...options, env: { ...env, ...record.env } });
+    exits(await command("pin", "dark mode", "--file", "decisions.lock"), 0);
+    assert.match(exits(await command("verify", "decisions.lock"), 0).stdout, /stands/);
+    exits(await command("ask", "Zebra?"), 3);
+  });
+}
+
 Deno.test("one install", async (t) => {
   using prefix = scratch();
   const { program, command, folder: installedAt } = await install(prefix.path);
@@ -72,6 +101,26 @@ Deno.test("one install", async (t) => {
       const env = { RITHMO_MCP_TOKEN: other.token, RITHMO_MCP_URL: url };
       assert.match(exits(await run(["whoami"], { program, env }), 0).stdout, says);
     }
+  });
+
+  await t.step("starts for a user who has no account and no home folder", async () => {
+    await Deno.chmod(prefix.path, 0o755);
+    const stranger = ["setpriv", "--reuid=54321", "--regid=54321", "--clear-groups", "env", "-i"];
+    // The Node on the PATH may be in root's home folder.
+    const node = join(prefix.path, "node");
+    await Deno.copyFile(join(prefix.path, "path/node"), node);
+    for (const home of [[], ["HOME="], ["HOME=/nonexistent"]]) {
+      const options = { program: [...stranger, ...home, node, command], cwd: prefix.path };
+      const { stdout, stderr } = exits(await run(["--demo", "whoami"], options), 0);
+      assert.match(stdout, /org_demo/);
+      assert.match(stderr, /^Demo: .*\n$/);
+    }
+  });
+
+  await t.step("has the notices of its bundle, but not Deno's, which it does not contain", async () => {
+    const notices = await Deno.readTextFile(join(installedAt, NOTICES_FILE));
+    assert.match(notices, /^zod \d/m);
+    assert.doesNotMatch(notices, /the Deno authors/);
   });
 
   await t.step("ignores NODE_OPTIONS and the project that it runs in, and leaves nothing there", async () => {

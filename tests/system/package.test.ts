@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { HOSTED_URL } from "../../lib/record/access.ts";
 import { MCPB, MCPB_PACKAGE } from "../../scripts/release/mcpb.ts";
-import { builtName, NPM_TARBALL } from "../../scripts/release/targets.ts";
+import { NOTICES_FILE } from "../../scripts/release/notices.ts";
+import { archiveName, builtName, NPM_TARBALL } from "../../scripts/release/targets.ts";
 import { ROOT, run } from "../../scripts/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { officialClient, scratch } from "../support/process.ts";
 import { sdkServer } from "../support/servers.ts";
-import { EXECUTABLE } from "./built.ts";
+import { DIST, EXECUTABLE } from "./built.ts";
 
 const HERE = Deno.build.target;
 const WINDOWS = "x86_64-pc-windows-msvc";
@@ -46,6 +47,7 @@ Deno.test("a release's files", async (t) => {
   await assert.rejects(pack(), /Run deno task compile --target/);
   await Deno.copyFile(EXECUTABLE, join(dist.path, builtName(HERE)));
   await Deno.writeTextFile(join(dist.path, builtName(WINDOWS)), "Only its packing is tested.");
+  await Deno.copyFile(join(DIST, NOTICES_FILE), join(dist.path, NOTICES_FILE));
   await pack();
   const entry = JSON.parse(await Deno.readTextFile(join(release, "server.json")));
 
@@ -76,9 +78,29 @@ Deno.test("a release's files", async (t) => {
     assert.equal(await run(["sh", "-c", "sha256sum *.mcpb"], { cwd: release }), sums);
     assert.equal(
       await run(["unzip", "-Z1", `decisionscope-${WINDOWS}.zip`], { cwd: release }),
-      "decisionscope.exe\nLICENSE\n",
+      `decisionscope.exe\nLICENSE\n${NOTICES_FILE}\n`,
     );
   });
+
+  await t.step(
+    "each archive and bundle has the packages' notices, and the licence that Deno ships",
+    async () => {
+      await run(["npm", "pack", "--prefer-offline", `deno@${Deno.version.deno}`], { cwd: dist.path });
+      const denoLicence = await run(["tar", "-xOf", `deno-${Deno.version.deno}.tgz`, "package/LICENSE"], {
+        cwd: dist.path,
+      });
+      for (
+        const name of [HERE, WINDOWS].flatMap((
+          target,
+        ) => [archiveName(target), `decisionscope-${target}.mcpb`])
+      ) {
+        const extract = name.endsWith(".tar.gz") ? ["tar", "-xOf"] : ["unzip", "-p"];
+        const notices = await run([...extract, name, NOTICES_FILE], { cwd: release });
+        assert.match(notices, /^zod \d/m, name);
+        assert.ok(notices.includes(denoLicence), `${name}: is scripts/release/deno_license.txt out of date?`);
+      }
+    },
+  );
 
   await t.step("the files pass the smoke test, and the archive installs as the manual says", async () => {
     assert.match(

@@ -15,11 +15,18 @@ function fail(message, code = 1) {
   process.exitCode = command === "hook" ? 2 : code;
 }
 
-/** Deno's package has no program of its own until its install script has run, so this looks in its dependency. */
 function findDeno() {
   const target = `${process.platform}-${process.arch}${process.platform === "linux" ? "-glibc" : ""}`;
-  const paths = [require.resolve("deno/package.json")];
-  return require.resolve(`@deno/${target}/deno${isWindows ? ".exe" : ""}`, { paths });
+  return require.resolve(`@deno/${target}/deno${isWindows ? ".exe" : ""}`);
+}
+
+/**
+ * Deno does not start unless it can name a cache folder, but it can do without writing to one. A folder in /tmp
+ * would let another user put code in the cache.
+ */
+function cacheWithoutHome() {
+  const { HOME, XDG_CACHE_HOME } = process.env;
+  return isWindows || HOME || XDG_CACHE_HOME ? {} : { XDG_CACHE_HOME: "/dev/null" };
 }
 
 function failToStart(error) {
@@ -37,7 +44,13 @@ function start() {
   const deno = spawn(findDeno(), ["run", ...denoFlags, require.resolve("./bundle/launcher.js"), ...args], {
     // The launcher exits when the channel closes. On Windows, Node's children always end with it.
     stdio: ["inherit", "inherit", "inherit", isWindows ? "ignore" : "ipc"],
-    env: { ...process.env, NODE_OPTIONS: undefined, DENO_NO_PACKAGE_JSON: "1", DENO_NO_UPDATE_CHECK: "1" },
+    env: {
+      ...process.env,
+      ...cacheWithoutHome(),
+      NODE_OPTIONS: undefined,
+      DENO_NO_PACKAGE_JSON: "1",
+      DENO_NO_UPDATE_CHECK: "1",
+    },
   });
 
   // A Windows console sends its signals to both processes, and passing one on would kill Deno outright.
