@@ -9,25 +9,27 @@ import { exits, run, scratch, textOf } from "./process.ts";
 
 /** The network is new, so any port is free. */
 const PORT = 8765;
+export const ORIGIN = `http://127.0.0.1:${PORT}`;
 
 /** Serves the record in a new network. A Unix socket leads back to this process, where tests change it. */
-async function serveIsolated(stack, record, socket) {
+async function serveIsolated(stack, handle, socket) {
   const stop = new AbortController();
   // A stalled request ends in an error once its caller gives up.
   const onError = () => new Response(null, { status: 500 });
-  Deno.serve({ path: socket, signal: stop.signal, onListen() {}, onError }, record.fetch);
+  Deno.serve({ path: socket, signal: stop.signal, onListen() {}, onError }, handle);
   stack.defer(() => stop.abort());
 
   return stack.use(await startInIsolatedNetwork(import.meta.filename, socket)).enter;
 }
 
-/** Programs are found in `home`/bin, then on `PATH`. */
-export async function workplace(PATH) {
+/** Programs are found in `home`/bin, then on `PATH`. `intercept` may answer a request in place of the record. */
+export async function workplace(PATH, intercept = (_request) => undefined) {
   await using stack = new AsyncDisposableStack();
   const record = createTestRecord();
   const { path: home } = stack.use(scratch());
   const path = join(home, "project");
-  const enter = await serveIsolated(stack, record, join(home, "record.sock"));
+  const handle = (request) => intercept(request) || record.fetch(request);
+  const enter = await serveIsolated(stack, handle, join(home, "record.sock"));
   const settings = settingsFor(PORT, { token: record.token });
 
   /** A variable that is undefined in `env` is left out. */
