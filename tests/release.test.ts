@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import config from "../deno.json" with { type: "json" };
 import { HOSTED_URL } from "../lib/record/access.ts";
-import { compile, compilerAt, plan } from "../scripts/build.ts";
+import { bundle, compile, compilerAt, plan } from "../scripts/build.ts";
 import { manifestFor } from "../scripts/release/mcpb.ts";
 import { notesFor } from "../scripts/release/notes.ts";
+import { bundleNotices } from "../scripts/release/notices.ts";
 import { checkAgainstSchema, repositoryAt, serverJson } from "../scripts/release/server_json.ts";
 import { TARGETS } from "../scripts/release/targets.ts";
 import { ROOT, run } from "../scripts/shell.ts";
+import { folderWith } from "./support/folder.ts";
 import { scratch } from "./support/process.ts";
 
 const read = (path) => Deno.readTextFileSync(join(ROOT, path));
@@ -42,9 +44,24 @@ Deno.test("Deno knows these targets and no others, and the release smoke-tests e
   assert.deepEqual(read(".github/workflows/release.yml").match(/(?<=target: )[\w-]+/g), TARGETS);
 });
 
+Deno.test("publishing is tested with the npm that the release uses", () => {
+  const [tested, used] = [".ci/run", ".github/workflows/release.yml"].map((path) =>
+    read(path).match(/ npm@\S+/)[0]
+  );
+  assert.equal(tested, used);
+});
+
 Deno.test("the image, the npm package, the README and CI use one exact version of Deno", () => {
   const [version] = read("Dockerfile").match(/(?<=^FROM denoland\/deno:)\d+\.\d+\.\d+(?= )/m);
-  for (const path of [".ci/run", "README.md", "docs/install.md", "scripts/release/npm_package.ts"]) {
+  for (
+    const path of [
+      ".ci/run",
+      "action/start.sh",
+      "README.md",
+      "docs/install.md",
+      "scripts/release/npm_package.ts",
+    ]
+  ) {
     assert.deepEqual(
       new Set(read(path).match(/(?<=\bdeno@|DENO_VERSION = ")[\w.]+/g)),
       new Set([version]),
@@ -61,6 +78,34 @@ Deno.test("the image, the npm package, the README and CI use one exact version o
       name,
     );
   }
+});
+
+Deno.test("the notices name exactly the packages whose code is in the bundle", async () => {
+  using folder = scratch();
+  const notices = bundleNotices(await bundle(join(folder.path, "bundle")));
+  // A second opinion: in a bundle that is not minified, a comment names each file.
+  const plain = await run([Deno.execPath(), "bundle", "lib/executable/worker.ts"], { cwd: ROOT });
+  const bundled = [...plain.matchAll(/^\/\/ .*\/npm\/.*?\/((?:@[^/]+\/)?[^/]+)\/(\d+\.\d+\.\d+)\//gm)]
+    .map(([, name, version]) => `${name} ${version}`);
+  assert.deepEqual(notices.match(/(?<=^={80}\n).*/gm), [...new Set(bundled)].sort());
+  assert.deepEqual(
+    [...Deno.readDirSync(join(folder.path, "bundle"))].filter(({ name }) => !name.endsWith(".js")),
+    [],
+  );
+});
+
+Deno.test("a notice has a package's licence files whole, and code without one stops the build", () => {
+  using folder = folderWith({
+    "a/package.json": '{ "name": "a", "version": "1.0.0" }',
+    "a/esm/package.json": '{ "type": "module" }',
+    "a/LICENCE.md": "Copyright A\nKeep this notice.",
+    "a/NOTICE": "With thanks to C",
+    "b/package.json": '{ "name": "b", "version": "1.0.0", "license": "MIT" }',
+  });
+  const notices = bundleNotices([folder.at("a/esm/one.js"), folder.at("a/two.js"), join(ROOT, "lib/x.ts")]);
+  assert.match(notices, /^[^=]*=+\na 1.0.0\n\nCopyright A\nKeep this notice.\nWith thanks to C\n\n$/);
+  assert.throws(() => bundleNotices([folder.at("b/index.js")]), /Cannot find a licence file/);
+  assert.throws(() => bundleNotices([folder.at("loose.js")]), /not in an npm package/);
 });
 
 Deno.test("a missing tool fails with its name", async () => {

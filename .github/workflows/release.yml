@@ -3,6 +3,10 @@ name: Release
 on:
   push:
     tags: ["v*"]
+  # A run that is started by hand is a rehearsal: it does everything but publish.
+  workflow_dispatch:
+
+concurrency: release-${{ github.ref }}
 
 permissions:
   contents: read
@@ -23,6 +27,7 @@ jobs:
         with:
           deno-version: ${{ env.DENO_VERSION }}
       - name: Check that the tag names this version
+        if: github.event_name == 'push'
         run: deno run --allow-read scripts/release/notes.ts "$GITHUB_REF_NAME"
       - run: deno task compile --all
       - run: deno task package --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --privacy-policy "$PRIVACY_POLICY"
@@ -34,6 +39,7 @@ jobs:
           name: release
           path: dist/release
           if-no-files-found: error
+          overwrite: true
 
   smoke:
     needs: build
@@ -64,8 +70,9 @@ jobs:
       - name: Try the archive and the npm package, and probe the confinement on this target
         run: deno run -A scripts/release/smoke.ts dist/release ${{ matrix.target }}
 
-  # A version on npm or JSR cannot be taken back, so this comes after every check.
+  # A version on JSR cannot be taken back, so this comes after every check.
   publish:
+    if: github.event_name == 'push'
     needs: [check, smoke]
     runs-on: ubuntu-latest
     timeout-minutes: 15
@@ -77,7 +84,6 @@ jobs:
       - uses: denoland/setup-deno@v2
         with:
           deno-version: ${{ env.DENO_VERSION }}
-      # Trusted publishing needs npm 11.5.1 or later, which Node 24 has.
       - uses: actions/setup-node@v6
         with:
           node-version: 24
@@ -86,14 +92,12 @@ jobs:
         with:
           name: release
           path: dist/release
-      - run: deno publish
-      - run: npm publish ./dist/release/decisionscope-cli.tgz --provenance --access public
-        env:
-          # Only the first release needs it: a package must exist before it can trust a workflow.
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
-      - name: Attach the files to a release
+      # Staged publishing needs npm 11.15 or later.
+      - run: npm install --global npm@11.19.1
+      - name: Stage on npm, and publish on JSR and GitHub
+        run: deno run -A scripts/release/publish.ts dist/release "$GITHUB_REF_NAME"
         env:
           GH_TOKEN: ${{ github.token }}
-        run: |
-          deno run --allow-read scripts/release/notes.ts "$GITHUB_REF_NAME" > dist/notes.md
-          gh release create "$GITHUB_REF_NAME" dist/release/* --verify-tag --notes-file dist/notes.md
+          NPM_CONFIG_PROVENANCE: true
+          # A stage-only token, for the first release alone: a package must exist before it can trust a workflow.
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
