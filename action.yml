@@ -3,8 +3,8 @@ description: Fails unless the decision record still gives every pinned answer
 
 inputs:
   files:
-    description: Pin files or patterns, one on each line. A line that matches nothing fails the step.
-    default: decisions.lock
+    description: Folders or pin files, one on each line. A folder stands for the pin files in, below and above it.
+    default: .
   token:
     description: A service token with the scope mcp:read
     required: true

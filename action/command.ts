@@ -21,14 +21,15 @@ export function verifyCommand(env: Record<string, string>): { args: string[]; en
       "--node-modules-dir=none",
       `--allow-net=${hostAndPort(url)}`,
       `--allow-env=${TOKEN_VARIABLE},${URL_VARIABLE}`,
-      // The program narrows this to the named files before any third-party code loads.
-      "--allow-read=.",
+      // The program gives these two up once it has found the pins, before any third-party code loads.
+      "--allow-read",
+      "--allow-run=git",
       ownFile("cli.ts"),
       "verify",
       "--format=markdown",
       "--annotate",
       "--",
-      ...patternsOf(env),
+      ...pathsOf(env),
     ],
     env: { [TOKEN_VARIABLE]: tokenOf(env), [URL_VARIABLE]: url.href },
   };
@@ -59,8 +60,11 @@ function tokenOf({ INPUT_TOKEN: token }: Record<string, string>): string {
   );
 }
 
-function patternsOf({ INPUT_FILES: files = "" }: Record<string, string>): string[] {
+function pathsOf({ INPUT_FILES: files = "" }: Record<string, string>): string[] {
   const lines = files.split("\n").map((line) => line.trim()).filter(Boolean);
   if (lines.length > 0) return lines;
-  throw invalidArgument("The files input is empty", "Name a pin file");
+  throw invalidArgument(
+    "The files input is empty",
+    "Name a folder or a pin file, or leave files out to check the whole repository",
+  );
 }

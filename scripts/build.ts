@@ -10,10 +10,13 @@ import { emptyFolder, ROOT, run } from "./shell.ts";
 export const LAUNCHER_FLAGS = [
   "--no-config",
   "--no-prompt",
+  // On a machine with no git, Deno would otherwise say so at every start.
+  "--quiet",
   "--allow-net",
   `--allow-env=${TOKEN_VARIABLE},${URL_VARIABLE}`,
   "--allow-read",
   "--allow-write",
+  "--allow-run=git",
   "--unstable-worker-options",
   // A smaller young heap would be collected several times during start-up; a larger one would only cost memory.
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=8",

@@ -17,6 +17,8 @@ for await (const { caption, command, screen, code } of story(look)) {
   );
   if (stdout.isTerminal) await sleep(READING_TIME_MS);
 }
+// Whoever started this through npx may have no deno on their PATH.
+const deno = Deno.execPath().includes("_npx") ? `npx --yes deno@${Deno.version.deno}` : "deno";
 await stdout.write(
-  `\nTry your own: deno run cli.ts --demo ask "Are we shipping offline mode?"\n              deno run cli.ts --demo list --after 7d\n`,
+  `\nTry your own:\n  ${deno} run cli.ts --demo ask "Are we shipping offline mode?"\n  ${deno} run cli.ts --demo list --after 7d\n`,
 );

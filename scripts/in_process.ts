@@ -50,10 +50,10 @@ export async function runInProcess(args: string[], scene: Scene): Promise<Printe
   const input = readerOf(typeof stdin === "string" ? new TextEncoder().encode(stdin) : stdin);
   const replies = scene.replies?.values();
   const stderr = output("stderr");
-  const prepared = prepare(tokenize(args), scene.folder);
+  const streams = { stdin: { ...input, isTerminal: terminals.includes("stdin") }, stdout: output("stdout") };
+  const prepared = await prepare(tokenize(args), { ...streams, folder: scene.folder ?? "." });
   const io = {
-    stdin: { ...input, isTerminal: terminals.includes("stdin") },
-    stdout: output("stdout"),
+    ...streams,
     stderr,
     prompt: (question: string) => stderr.write(question).then(() => replies?.next().value),
     locations: prepared.fileAccess.locations,

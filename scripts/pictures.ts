@@ -12,7 +12,7 @@ const LOOKS: Record<string, string> = {
   32: `fill="#7ee787"`,
   33: `fill="#e3b341"`,
   "31;4": `fill="#ff7b72" text-decoration="underline"`,
-  "32;1;4": `fill="#7ee787" font-weight="bold" text-decoration="underline"`,
+  "33;1;4": `fill="#e3b341" font-weight="bold" text-decoration="underline"`,
   36: `fill="#56d4dd"`,
 };
 

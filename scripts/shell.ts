@@ -58,5 +58,11 @@ export const FROM_SOURCE = [
   join(ROOT, "cli.ts"),
 ];
 
-/** The same with the file permissions that the manual's install line adds. */
-export const FROM_SOURCE_WITH_FILES = FROM_SOURCE.toSpliced(-1, 0, "--allow-read=.", "--allow-write=.");
+/** The same with permissions for the current folder and for git. */
+export const FROM_SOURCE_WITH_FILES = FROM_SOURCE.toSpliced(
+  -1,
+  0,
+  "--allow-read=.",
+  "--allow-write=.",
+  "--allow-run=git",
+);

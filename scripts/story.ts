@@ -16,15 +16,13 @@ export interface Step {
 }
 
 const QUESTION = "Are we still shipping the new onboarding flow?";
-const PIN_FILE = "decisions.lock";
 
-/** It keeps its pin file in a temporary folder inside dist/, so that it needs no other permission. */
+/** It keeps its pin file in a temporary repository inside dist/, so that it needs no other folder. */
 export async function* story(look: Pick<Scene, "columns" | "hasColour">): AsyncGenerator<Step> {
   await Deno.mkdir(join(ROOT, "dist"), { recursive: true });
   const folder = await Deno.makeTempDir({ dir: join(ROOT, "dist") });
   try {
-    // The hook looks for its pin file at the top of a work tree.
-    await Deno.mkdir(join(folder, ".git"));
+    await new Deno.Command("git", { args: ["init", folder], clearEnv: true }).output();
     yield* steps({ ...look, folder });
   } finally {
     await Deno.remove(folder, { recursive: true });
@@ -40,7 +38,7 @@ async function* steps(scene: Partial<Scene>): AsyncGenerator<Step> {
     { then = "", stdin = "" } = {},
   ): Promise<Step> {
     const printed = await runInProcess(args, { ...scene, record, stdin, terminals: ["stdout", "stderr"] });
-    const words = args.map((arg) => arg.startsWith("--") ? arg : shellQuote(arg));
+    const words = args.map((arg) => /^(--|\.$)/.test(arg) ? arg : shellQuote(arg));
     // A slow machine also draws a progress line, which is erased again.
     const screen = printed.screen.replace(/\r[^\n]*\r/g, "");
     return { name, caption, command: `decisionscope ${words.join(" ")}${then}`, screen, code: printed.code };
@@ -54,10 +52,8 @@ async function* steps(scene: Partial<Scene>): AsyncGenerator<Step> {
   yield await step("pin", "An answer may say no, so a person reads it once and pins it.", [
     "pin",
     QUESTION,
-    "--file",
-    PIN_FILE,
   ]);
-  const [gate, deploy] = [["verify", PIN_FILE], { then: " && ./deploy" }];
+  const [gate, deploy] = [["verify", "."], { then: " && ./deploy" }];
   yield await step("stands", "The deploy goes ahead while the record says the same.", gate, deploy);
 
   record.supersede("onboarding", {

@@ -85,7 +85,10 @@ Deno.test("a review asks once about a change, wherever it is pinned, and apart a
     terminals: AT_A_TERMINAL,
     replies: ["y", "n", "n"],
   };
-  const { stderr } = exits(await folder.run(["pin", "--refresh", "--file", "a/d", "*/d"], scene), 3);
+  const { stderr } = exits(
+    await folder.run(["pin", "--refresh", "--file", "a/d", ...Object.keys(files)], scene),
+    3,
+  );
   assert.match(
     stderr,
     /a\/d:1\n.*a\/d:2\n.*b\/d:2\n[^]*\(1\/3\)[^]*narrower[^]*\(2\/3\)[^]*Renewed 3 pins in 2 files/,

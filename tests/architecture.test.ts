@@ -37,6 +37,7 @@ const modules = new Map(
           /^\..*/,
           (name) => slashed(relative(ROOT, join(ROOT, dirname(path), name))),
         ),
+        isType: Boolean(type),
         isEager: Boolean(eager && !type),
       }));
     return [path, { code, imports }];
@@ -90,6 +91,15 @@ Deno.test("no third-party code loads before the permissions are narrowed", () =>
     assert.ok(loadedWith(entry).length > 0);
     assert.deepEqual(loadedWith(entry).filter((name) => !/^(lib\/|node:)/.test(name)), []);
   }
+  // It also loads some code only when a command needs it.
+  const startup = reachableFrom("lib/startup/prepare.ts", ({ isType }) => !isType);
+  assert.ok(startup.includes("lib/hook/shell.ts"));
+  assert.deepEqual(startup.filter((name) => !/^(lib\/|node:)/.test(name)), []);
+});
+
+Deno.test("git is the only program that is started", () => {
+  const starting = lib.filter(([, { code }]) => /Deno\.(Command|spawn)|child_process/.test(code));
+  assert.deepEqual(starting.map(([path]) => path), ["lib/files/git.ts"]);
 });
 
 Deno.test("one file splits the command line", () => {

@@ -130,9 +130,9 @@ Deno.test("help is a command too, and shows each form of a command", async () =>
 Deno.test("a command that needs stdin and finds a terminal shows how to redirect it", async () => {
   const scene = { record: createTestRecord(), terminals: ["stdin"] };
   for (
-    const args of [["verify"], ["pin", "--refresh"], ["drain", "--resume"], ["watch", "--resume"], ["mcp"]]
+    const args of [["drain", "--resume"], ["watch", "--resume"], ["mcp"]]
   ) {
-    fails(await runInProcess(args, scene), 2, /stdin, which is a terminal\n.*(< |decisions.lock)/);
+    fails(await runInProcess(args, scene), 2, /stdin, which is a terminal\n.*< /);
   }
   fails(
     await runInProcess([], scene),

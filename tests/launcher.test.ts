@@ -13,23 +13,26 @@ Deno.test("the launcher gives up its own permissions", async () => {
   using folder = scratch();
   await bundle(folder.path);
   const wrapper = join(folder.path, "wrapper.js");
-  const report = `["net", "env", "read", "write", "import"]
-    .map((name) => Deno.permissions.querySync({ name, ...name === "import" && { host: "esm.sh:443" } }).state).join()`;
+  const report = `["net", "env", "read", "write", "run", "import"]
+    .map((name) => Deno.permissions.querySync({ name, ...name === "import" && { host: "esm.sh:443" }, ...name === "run" && { command: "git" } }).state).join()`;
   await Deno.writeTextFile(
     wrapper,
     `import "./launcher.js"; addEventListener("unload", () => console.log(${report}));`,
   );
   const { stdout } = await run(["--version"], { program: bundleCommand(folder.path).with(-1, wrapper) });
-  assert.match(stdout, /^prompt,prompt,prompt,prompt,prompt$/m);
+  assert.match(stdout, /^prompt,prompt,prompt,prompt,prompt,prompt$/m);
 });
 
 Deno.test("from source, it keeps the named files and gives up the folder", async () => {
   using folder = scratch();
-  const probe = probeOf(
-    FROM_SOURCE_WITH_FILES.with(-1, join(ROOT, "scripts/probe/from_source.js")),
-    folder.path,
-  );
+  const command = FROM_SOURCE_WITH_FILES.with(-1, join(ROOT, "scripts/probe/from_source.js"));
+  const probe = probeOf(command, folder.path);
   await checkFiles(probe);
+  // The manual's install line may read every folder, for the pins above the current one.
+  using other = scratch();
+  await checkFiles(
+    probeOf(command.map((word) => word.replace("--allow-read=.", "--allow-read=/")), other.path),
+  );
   await checkDefaultAccess(probe);
   assert.equal(await importsFromDisk(probe), false);
 });

@@ -61,7 +61,7 @@ Deno.test("a bad file is named with its cause before any request, and is left as
     assert.deepEqual(folder.bytes("bad"), before);
   }
   Deno.mkdirSync(folder.at("sub"));
-  for (const args of commands("sub")) fails(await folder.run(args, { record }), 2, /sub: it is a folder/);
+  fails(await folder.run(["pin", "q", "--file", "sub"], { record }), 2, /sub: it is a folder/);
   for (const args of commands("gone").slice(0, 2)) {
     fails(await folder.run(args, { record }), 2, /gone: it does not exist/);
   }
@@ -180,7 +180,7 @@ Deno.test(
     using server = serverWith(results);
     const options = { program: FROM_SOURCE_WITH_FILES, cwd: folder.path, env: server.env };
     const { stdout } = exits(await run(["verify", "my $file"], options), 3);
-    const [, step] = stdout.match(/^ {2}decisionscope (.*)$/m);
+    const [, step] = stdout.match(/^ {2}decisionscope (pin .*)$/m);
     const renew = () => bash(`sh -c ${shellQuote(`"$@" ${step}`)} sh "$@"`, options);
 
     results[query.question] = { conditions: "Only after review." };

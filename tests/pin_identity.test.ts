@@ -142,3 +142,19 @@ Deno.test("the test record can make a question find another entry, which a narro
   record.update("dark mode", { answer: "Ship dark mode in April." });
   assert.deepEqual(await outcomes(), ["unknown", "edited"]);
 });
+
+Deno.test("renewing an edited pin keeps its id when the record gives none, and a replaced one does not", async () => {
+  const old = toLines([pin2Of("q", found.answer, { id: "a" })]);
+  for (const [result, id] of [[{}, "a"], [entry("a"), "a"], [replacing(found.answer), null]]) {
+    const scene = {
+      record: recordWith({ q: { ...result, conditions: "If." } }),
+      terminals: AT_A_TERMINAL,
+      replies: ["y"],
+    };
+    for (const args of [["--refresh", "--accept-all", "d"], ["q", "--file", "d"]]) {
+      using folder = folderWith({ d: old });
+      exits(await folder.run(["pin", ...args], scene), 0);
+      assert.equal(folder.read("d"), toLines([pin2Of("q", found.answer, { conditions: "If.", id })]));
+    }
+  }
+});

@@ -133,9 +133,10 @@ Deno.test("on a terminal the different words are coloured, and only the command 
     hasColour: true,
     columns: 60,
   });
-  assert.ok(stdout.includes("\x1b[31;4mShip\x1b[0m") && stdout.includes("\x1b[32;1;4mCancel\x1b[0m"));
+  assert.ok(stdout.includes("\x1b[31;4mShip\x1b[0m") && stdout.includes("\x1b[33;1;4mCancel\x1b[0m"));
   const plain = stripVTControlCharacters(stdout);
   assert.deepEqual(plain.split("\n").filter((line) => widthOf(line) > 60).map((line) => line.slice(0, 19)), [
+    "  decisionscope lis",
     "  decisionscope pin",
   ]);
   assert.equal(plain.replace(/[\s│]/g, "").split(tail.replace(/\s/g, "")).length - 1, 2);
@@ -206,12 +207,12 @@ Deno.test("one change is one block with its first 20 places, and a row per pin f
   );
   using folder = folderWith({ ...files, other: toLines([pin2Of("q", "Older.")]) });
   const record = recordWith({ q: replacing("Old."), gone: { status: "dropped" } });
-  const report = (...flags) => folder.run(["verify", "s*", "other", ...flags], { record });
+  const report = (...flags) => folder.run(["verify", ...names, "other", ...flags], { record });
   for (const format of ["text", "markdown"]) {
     const { stdout } = await report("--format", format);
-    assert.deepEqual(stdout.match(/replaced: |unknown: |was dropped(?! or)/g), [
+    assert.deepEqual(stdout.match(/replaced: |unknown: |dropped or replaced/g), [
       "replaced: ",
-      "was dropped",
+      "dropped or replaced",
       "unknown: ",
     ]);
     assert.match(stdout, /s10:1[^]*s29:1`?, and 2 other pins/);
@@ -221,4 +222,33 @@ Deno.test("one change is one block with its first 20 places, and a row per pin f
   assert.equal((await report("--json")).stdout.match(/"relation":"replaced","confidence":0.8/g).length, 22);
   assert.equal((await report("--format=junit")).stdout.match(/Relation: replaced/g).length, 22);
   assert.equal((await report("--annotate")).stderr.match(/^::error.*Relation: replaced/gm).length, 22);
+});
+
+Deno.test("a question that finds another entry, or none, is first taken for a dropped decision", async () => {
+  const pinned = `Ship the "new" $(onboarding) flow to every plan, region and language in May, not before.`;
+  const search =
+    'decisionscope list --search "Ship onboarding flow every plan region language before" --allow-http';
+  using folder = folderWith({ a: toLines([pin2Of("q", pinned)]), b: toLines([pin2Of("q", pinned)]) });
+  for (
+    const [result, isSuspect] of [[{}, true], [{ result: "no_record" }, true], [replacing(pinned), false]]
+  ) {
+    const record = recordWith({ q: result });
+    const printed = (args, scene) => folder.run([...args, "--allow-http"], { record, ...scene });
+    for (
+      const report of [
+        (await printed(["verify", "a"])).stdout,
+        (await printed(["verify", "a", "b", "--format=markdown"])).stdout,
+        (await printed(["verify", "--format=junit"], { stdin: folder.read("a") })).stdout.replaceAll(
+          "&quot;",
+          '"',
+        ),
+        (await printed(["verify", "a", "--json", "--annotate"])).stderr,
+        (await printed(["pin", "--refresh", "a"], { terminals: ["stdin", "stderr"], columns: 100 })).stderr,
+      ]
+    ) {
+      const [before, after = ""] = report.split(search);
+      assert.equal(/may have been dropped/.test(before) && /delete/.test(after), isSuspect, report);
+      assert.doesNotMatch(before, /narrower|delete/);
+    }
+  }
 });

@@ -4,7 +4,7 @@ import widthOf from "string-width";
 import { createLayout } from "../lib/cli/render/layout.ts";
 import { wrap } from "../lib/cli/render/wrap.ts";
 import { parseJsonForPrinting } from "../lib/support/json.ts";
-import { escapeControls, excerpt, safeJson, wellFormedJson } from "../lib/support/text.ts";
+import { escapeControls, escapeText, excerpt, safeJson, wellFormedJson } from "../lib/support/text.ts";
 import { SEEDED } from "./support/samples.ts";
 
 const UNSAFE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/u;
@@ -61,4 +61,10 @@ Deno.test("shortened text and JSON for hosts have no half of a surrogate pair", 
   assert.deepEqual(JSON.parse(wellFormedJson({ "\ud83d": ["\\\ude80", "\\ud83d", "🚀"] })), {
     "\ufffd": ["\\\ufffd", "\\ud83d", "🚀"],
   });
+});
+
+Deno.test("tag characters are made visible, and JSON keeps their value", () => {
+  const text = "a\u{e0000}\u{e007f}\u{e0100}";
+  assert.equal(escapeText(text), "a\\udb40\\udc00\\udb40\\udc7f\u{e0100}");
+  for (const json of [safeJson(text), wellFormedJson(text)]) assert.equal(JSON.parse(json), text);
 });

@@ -11,7 +11,8 @@ import { processIo } from "./context/io.ts";
 export async function runFromSource(args: string[]): Promise<never> {
   const line = tokenize(args);
   const exit = supervise(needsOf(line));
-  const prepared = prepare(line);
+  const prepared = await prepare(line);
+  if (prepared.isDone) exit(EXIT.ok);
   narrowOwnPermissions(prepared.fileAccess);
   dropDefaultAccess();
   const { main } = await import("./main.ts");

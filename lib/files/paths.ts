@@ -1,8 +1,10 @@
 /** Paths of the user's files, and of the ones that the program keeps beside them. */
-import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** Not from `Deno.build`, because Node loads this module too, on its way to refusing to run the program. */
 export const IS_WINDOWS = sep === "\\";
+/** A file with another name is a pin file only where a command names it. */
+export const PIN_FILE_NAME = "decisions.lock";
 const MAX_LINKS = 40;
 
 export type Access = "read" | "write";
@@ -16,24 +18,43 @@ export function lockPathFor(path: string): string {
   return `${path}.decisionscope-lock`;
 }
 
-export function isOwnFile(name: string): boolean {
-  return name.endsWith(temporaryPathFor("")) || name.endsWith(lockPathFor(""));
-}
-
 /** The path of a name that starts at `folder`. */
 export function pathFrom(folder: string, name: string): string {
   return folder === "." || isAbsolute(name) ? name : join(folder, name);
 }
 
+/** The name of a path from `folder`, as reports show it on every system. */
+export function nameFrom(folder: string, path: string): string {
+  return relative(folder, path).replaceAll(sep, "/") || ".";
+}
+
+/** The absolute form of a path that an agent wrote. On Windows, Git Bash writes C:\a as /c/a, and editors as /c:/a. */
+export function resolveTyped(folder: string, path: string): string {
+  return resolve(folder, IS_WINDOWS ? path.replace(/^\/([a-z]):?\//i, "$1:/") : path);
+}
+
+/** Whether the path is the folder, or below it. Both must be absolute and normalized. */
+export function isInside(folder: string, path: string): boolean {
+  return path.startsWith(folder) && (path === folder || folder.endsWith(sep) || path[folder.length] === sep);
+}
+
+/** An absolute folder and those above it, nearest first. */
+export function ancestorsOf(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestorsOf(dirname(folder))];
+}
+
 /**
- * The real path of a file that need not exist yet. Deno checks an open file against that path, so a permission for
- * a link, or for a Windows short name, would not do.
+ * The real path of a file or folder that need not exist yet. Deno checks an open file against that path, so a
+ * permission for a link, or for a Windows short name, would not do.
  */
-export function followLinks(path: string, depth = 0): string {
-  const folder = tryOrUndefined(() => Deno.realPathSync(dirname(path))) ?? dirname(path);
-  const target = tryOrUndefined(() => Deno.readLinkSync(path));
-  if (target === undefined || depth === MAX_LINKS) return join(folder, basename(path));
-  return followLinks(resolve(folder, target), depth + 1);
+export function followLinks(path: string, linksLeft = MAX_LINKS): string {
+  const real = tryOrUndefined(() => Deno.realPathSync(path));
+  if (real !== undefined || dirname(path) === path) return real ?? path;
+  const folder = followLinks(dirname(path), linksLeft);
+  const target = linksLeft > 0 ? tryOrUndefined(() => Deno.readLinkSync(path)) : undefined;
+  return target === undefined
+    ? join(folder, basename(path))
+    : followLinks(resolve(folder, target), linksLeft - 1);
 }
 
 /** Something that has no real path, such as a pipe, keeps the one that it was given. */

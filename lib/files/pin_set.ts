@@ -1,103 +1,103 @@
-/** Finds and reads the pin files of a run, before permissions are narrowed. Reading them later needs none. */
-import { basename, dirname, join, resolve } from "node:path";
+/** Reads the pin files of a run, before permissions are narrowed. Using them later needs none. */
+import { dirname, resolve } from "node:path";
 import { concatenate } from "../support/bytes.ts";
-import { asFailure, DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import {
+  type DecisionscopeError,
+  invalidArgument,
+  type PlainError,
+  toPlainError,
+} from "../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_FILES } from "../support/limits.ts";
 import { pastLimit } from "../support/line_errors.ts";
 import { count, oneLine, withoutTokens } from "../support/text.ts";
 import { explainFileError } from "./file_errors.ts";
 import { type Access, pathFrom, realPathOf, tryOrUndefined } from "./paths.ts";
-import { expand } from "./patterns.ts";
 
 /** Plain data, because it is posted to the executable's worker. */
 export interface PinSet {
-  /** The absolute folder that relative names start at. */
-  base: string;
-  /** As on the command line. */
-  names: string[];
   /** Each real file once. */
   files: FoundFile[];
-  failures: SearchFailure[];
-  /** Whether a name or a pattern led to nothing at all. */
-  hasUnmatched: boolean;
+  failures: PlainError[];
 }
 
 export interface FoundFile {
   /** Of the names that led to it, the first with no link in it, or else the first. */
   name: string;
-  /** Every name that led to it, made absolute, with and without the links among its folders. */
-  paths: string[];
+  /** The absolute folders that it governs: that of each name, with and without links. */
+  folders: string[];
   realPath: string;
   bytes: Uint8Array;
 }
 
-/** An error, and the absolute folder whose pins it hides. With no folder it may hide any. */
-export type SearchFailure = Pick<DecisionscopeError, "code" | "message" | "hint"> & { folder?: string };
-
-export function failureOf(error: unknown, folder?: string): SearchFailure {
-  const { code, message, hint } = asFailure(error);
-  // A folder that does not exist may be a typo for any other.
-  return { code, message, hint, folder: folder && tryOrUndefined(() => Deno.lstatSync(folder)) && folder };
+interface Options {
+  /** Where relative names start. */
+  base: string;
+  access: Access;
+  /** The names that may be a pipe. A file that was only found may not: reading one could take forever. */
+  pipes?: Set<string>;
+  /** What to do about a name with a wildcard. */
+  patternHint: string;
 }
 
-export function errorOf({ code, message, hint }: SearchFailure): DecisionscopeError {
-  return new DecisionscopeError(code, message, { hint });
-}
-
-export function readPinSet(
-  names: string[],
-  { base, access, takesPipes }: { base: string; access: Access; takesPipes: boolean },
-): PinSet {
+export function readPinSet(names: string[], { base, access, pipes, patternHint }: Options): PinSet {
   const files = new Map<string, FoundFile>();
-  const failures: SearchFailure[] = [];
-  let hasUnmatched = false;
+  const failures: PlainError[] = [];
   let bytesLeft = MAX_MESSAGE_BYTES;
 
   const realBase = realPathOf(base);
   const isDirect = (name: string, realPath: string) => resolve(realBase, name) === realPath;
 
-  function add(name: string, mayBePipe: boolean): void {
+  function add(name: string, path: string, label: string): void {
+    const { isFile, isDirectory } = Deno.statSync(path);
+    if (isDirectory || (!isFile && !pipes?.has(name))) {
+      const problem = isDirectory ? "it is a folder" : "it is not a regular file";
+      throw invalidArgument(`Cannot use ${label}: ${problem}`, "Give the path of a file");
+    }
+    const realPath = realPathOf(path);
+    if (!files.has(realPath)) {
+      const bytes = readAtMost(path, bytesLeft + 1);
+      bytesLeft -= bytes.length;
+      files.set(realPath, { name, folders: [], realPath, bytes });
+    }
+    const file = files.get(realPath)!;
+    // A report's place must be one that the repository has.
+    if (isDirect(name, realPath) && !isDirect(file.name, realPath)) file.name = name;
+    file.folders.push(dirname(resolve(path)), realPathOf(dirname(path)));
+  }
+
+  for (const name of new Set(names)) {
     const path = pathFrom(base, name);
     const label = oneLine(withoutTokens(name));
     try {
-      const { isFile, isDirectory } = Deno.statSync(path);
-      if (isDirectory || (!isFile && !mayBePipe)) {
-        const problem = isDirectory ? "it is a folder" : "it is not a regular file";
-        throw invalidArgument(`Cannot use ${label}: ${problem}`, "Give the path of a file");
-      }
-      const realPath = realPathOf(path);
-      if (!files.has(realPath)) {
-        const bytes = readAtMost(path, bytesLeft + 1);
-        bytesLeft -= bytes.length;
-        files.set(realPath, { name, paths: [], realPath, bytes });
-      }
-      const file = files.get(realPath)!;
-      // A report's place must be one that the repository has.
-      if (isDirect(name, realPath) && !isDirect(file.name, realPath)) file.name = name;
-      file.paths.push(resolve(path), join(realPathOf(dirname(path)), basename(path)));
+      add(name, path, label);
     } catch (error) {
-      hasUnmatched ||= error instanceof Deno.errors.NotFound && !tryOrUndefined(() => Deno.lstatSync(path));
-      failures.push(
-        failureOf(explainFileError(error, "read", { path, label, access }), dirname(resolve(path))),
-      );
+      const absence = explainAbsence(error, { path, label, patternHint });
+      failures.push(toPlainError(absence ?? explainFileError(error, "read", { path, label, access })));
     }
-    if (bytesLeft < 0) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
-    if (files.size > MAX_PIN_FILES[access]) throw pastLimit(count(MAX_PIN_FILES[access], "file"));
+    const limit = bytesLeft < 0
+      ? `${MAX_MESSAGE_SIZE} of pin files, at ${label}`
+      : files.size > MAX_PIN_FILES[access] && count(MAX_PIN_FILES[access], "file");
+    if (limit) return { files: [], failures: [toPlainError(pastLimit(limit))] };
   }
+  return { files: [...files.values()], failures };
+}
 
-  try {
-    for (const argument of names) {
-      const expansion = expand(argument, base);
-      for (const { error, folder } of expansion.failures) {
-        failures.push(failureOf(error, resolve(base, folder)));
-      }
-      hasUnmatched ||= expansion.isUnmatched;
-      for (const name of expansion.names) add(name, takesPipes && name === argument);
-    }
-    return { base: resolve(base), names, files: [...files.values()], failures, hasUnmatched };
-  } catch (error) {
-    return { base: resolve(base), names, files: [], failures: [failureOf(error)], hasUnmatched: false };
+function explainAbsence(
+  error: unknown,
+  { path, label, patternHint }: { path: string; label: string; patternHint: string },
+): DecisionscopeError | undefined {
+  const entry = tryOrUndefined(() => Deno.lstatSync(path));
+  // Windows has an error of its own for a name with a wildcard.
+  if (!entry && label.includes("*")) {
+    return invalidArgument(`${label} is a pattern, and patterns are not supported`, patternHint);
   }
+  if (!(error instanceof Deno.errors.NotFound)) return undefined;
+  return entry
+    ? invalidArgument(`Cannot read ${label}: it is a broken link`, "Repair it, or remove it")
+    : invalidArgument(
+      `Cannot read ${label}: it does not exist`,
+      "Check the path, and that a sparse checkout has not left it out",
+    );
 }
 
 const buffer = new Uint8Array(64 * 1024);

@@ -1,52 +1,73 @@
-/** A coding agent may start its hook in any folder, so the hook's relative names start at the top of the project. */
-import { dirname, isAbsolute, join, resolve } from "node:path";
+/** Where git work trees begin, and which pin files are above a folder. It looks only at the disk, and needs no git. */
+import { dirname, join, relative, resolve } from "node:path";
 import { DecisionscopeError, isPermissionError } from "../support/errors.ts";
 import { oneLine } from "../support/text.ts";
-import { failureOf, type PinSet, readPinSet } from "./pin_set.ts";
+import { explainFileError } from "./file_errors.ts";
+import { ancestorsOf, PIN_FILE_NAME, tryOrUndefined } from "./paths.ts";
 
-/**
- * Reads them at the nearest top of a git work tree at which they all match, or else in `folder`. Where some match
- * nowhere, the others must still stop an edit, so it takes the first of those places that has any.
- */
-export function readProjectPins(names: string[], folder: string): PinSet {
-  const readAt = (base: string) => readPinSet(names, { base, access: "read", takesPipes: false });
-  if (names.every((name) => isAbsolute(name))) return readAt(folder);
+export const SUBMODULES_FILE = ".gitmodules";
+/** Git quotes a value that has a comment character in it. */
+const SUBMODULE_PATH = /^[ \t]*path[ \t]*=[ \t]*(?:"(.*)"|([^#;\r\n]+))/gim;
 
-  let partial: PinSet | undefined;
-  try {
-    for (const top of workTreeTops(resolve(folder))) {
-      const found = readAt(top);
-      if (!found.hasUnmatched) return found;
-      if (found.files.length > 0) partial ??= found;
-    }
-  } catch (error) {
-    if (partial) return partial;
-    const here = readAt(folder);
-    return { ...here, failures: [failureOf(error), ...here.failures] };
-  }
-  const here = readAt(folder);
-  return here.hasUnmatched ? partial ?? here : here;
+/** The top of the folder's work tree, then that of each superproject. Empty outside a work tree. */
+export function workTreesOf(folder: string): string[] {
+  const top = ancestorsOf(folder).find(isTop);
+  if (top === undefined) return [];
+  const superproject = superprojectOf(top);
+  return superproject ? [top, ...workTreesOf(superproject)] : [top];
 }
 
-/** Nearest first. */
-function* workTreeTops(folder: string): Generator<string> {
-  if (isTop(folder)) yield folder;
-  if (dirname(folder) !== folder) yield* workTreeTops(dirname(folder));
+/** Those in the folder and above it, nearest first: up to the outermost top, or outside a work tree, all the way. */
+export function pinFilesAbove(folder: string): string[] {
+  const folders = ancestorsOf(folder);
+  const top = workTreesOf(folder).at(-1);
+  return folders.slice(0, top === undefined ? undefined : folders.indexOf(top) + 1)
+    .map((above) => join(above, PIN_FILE_NAME)).filter(entryAt);
+}
+
+/** Their absolute paths, whether or not they are checked out. */
+export function submodulesOf(top: string): string[] {
+  const path = join(top, SUBMODULES_FILE);
+  const text = entryAt(path) ? inspect(path, Deno.readTextFileSync) ?? "" : "";
+  return Array.from(text.matchAll(SUBMODULE_PATH), ([, quoted, bare]) => resolve(top, quoted ?? bare.trim()));
+}
+
+/** Undefined only if nothing is there. A broken link is something. */
+export function entryAt(path: string): Deno.FileInfo | undefined {
+  return inspect(path, Deno.lstatSync);
 }
 
 function isTop(folder: string): boolean {
+  const git = join(folder, ".git");
+  const entry = inspect(git, Deno.statSync);
+  // In a linked work tree or a submodule it is a file.
+  return entry !== undefined && (entry.isFile || entryAt(join(git, "HEAD")) !== undefined);
+}
+
+function superprojectOf(top: string): string | undefined {
   try {
-    // In a linked work tree or a submodule it is a file.
-    Deno.lstatSync(join(folder, ".git"));
-    return true;
+    const outer = ancestorsOf(dirname(top)).find(isTop);
+    return outer && submodulesOf(outer).some((path) => relative(path, top) === "") ? outer : undefined;
   } catch (error) {
-    if (!isPermissionError(error)) return false;
+    // An ordinary clone must work where the folders above it may not be read.
+    if (tryOrUndefined(() => Deno.statSync(join(top, ".git")).isDirectory)) return undefined;
+    throw error;
+  }
+}
+
+/** A failure to look is an error, because a pin file may be there. */
+function inspect<T>(path: string, look: (path: string) => T): T | undefined {
+  try {
+    return look(path);
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || Object(error).code === "ENOTDIR") return undefined;
+    if (!isPermissionError(error)) {
+      throw explainFileError(error, "read", { path, label: oneLine(path), access: "read" });
+    }
     throw new DecisionscopeError(
       "permission_denied",
-      `Deno does not allow looking for the pin files in ${oneLine(folder)}`,
-      {
-        hint: "Give the deno command --allow-read with no folder, or use the npm package or the executable",
-      },
+      `Deno does not allow looking for pin files in ${oneLine(dirname(path))}`,
+      { hint: "Give the deno command --allow-read with no folder, or use the npm package or the executable" },
     );
   }
 }

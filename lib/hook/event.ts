@@ -1,50 +1,109 @@
 /** Reads a coding agent's event. One that cannot be understood is an error, since it may be a deploy. */
+import { resolveTyped } from "../files/paths.ts";
 import { concatenate } from "../support/bytes.ts";
 import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
-import { isFields, parseJson } from "../support/json.ts";
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
+import { type Fields, isFields, parseJson } from "../support/json.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PATH_CHARACTERS } from "../support/limits.ts";
 import type { Reader } from "../support/lines.ts";
-import { isBeforeTool, ruleFor, START_EVENT } from "./hosts.ts";
+import { count } from "../support/text.ts";
+import {
+  BEFORE_TOOL_EVENTS,
+  EDIT_TOOLS,
+  FOLDER_FIELDS,
+  PATCH_FIELDS,
+  PATH_FIELDS,
+  type Sender,
+  SHELL_TOOLS,
+  START_EVENTS,
+} from "./hosts.ts";
 
-export type AgentEvent =
+type Action =
   | { kind: "start" | "other" }
-  | { kind: "command"; command: string }
-  /** Relative paths start at `cwd`, if the host gave one. */
-  | { kind: "edit"; paths: string[]; cwd?: string };
+  /** `toolFolder` is where the tool runs it, if the tool says. */
+  | { kind: "command"; command: string; toolFolder?: string }
+  | { kind: "edit"; tool: string; paths: string[] };
 
-const PATCHED_FILE = /^[^\S\n]*\*\*\* (?:Add File|Update File|Delete File|Move to): *(\S.*)/gm;
+/** `folders` are absolute. The first is where the agent works, and any others are the rest of its workspace. */
+export type AgentEvent = Action & Sender & { folders: string[] };
 
-export async function readEvent(input: Reader): Promise<AgentEvent> {
+const PATCHED_FILE = /^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): *(\S.*)/gm;
+
+/** `ownFolder` counts only if the event names no folder. */
+export async function readEvent(input: Reader, ownFolder: string): Promise<AgentEvent> {
+  const text = await readText(input);
+  const event = parseJson(text);
+  if (!isFields(event)) throw badEvent(text.trim() ? "is not a JSON object" : "is empty");
+
+  const eventName = requiredText(event, "hook_event_name");
+  const folders = [[event.cwd], [event.workspace_roots].flat(), [ownFolder]]
+    .map((candidates) => candidates.filter(isText)).find(({ length }) => length > 0)!;
+  return {
+    ...actionOf(eventName, event),
+    eventName,
+    hasTimestamp: "timestamp" in event,
+    folders: folders.map((folder) => resolveTyped(ownFolder, checkedPath(folder))),
+  };
+}
+
+async function readText(input: Reader): Promise<string> {
   const chunks = [];
   const buffer = new Uint8Array(64 * 1024);
   for (let size = 0, length; (length = await input.read(buffer)) !== null;) {
-    if ((size += length) > MAX_MESSAGE_BYTES) {
-      throw badEvent(`is larger than the limit of ${MAX_MESSAGE_SIZE}`);
-    }
+    size += length;
+    if (size > MAX_MESSAGE_BYTES) throw badEvent(`is larger than the limit of ${MAX_MESSAGE_SIZE}`);
     chunks.push(buffer.slice(0, length));
   }
-  return parseEvent(new TextDecoder().decode(concatenate(chunks)));
+  return new TextDecoder().decode(concatenate(chunks));
 }
 
-function parseEvent(text: string): AgentEvent {
-  const event = parseJson(text);
-  if (!isFields(event)) throw badEvent(text.trim() ? "is not a JSON object" : "is empty");
-  const name = textAt(event, "hook_event_name");
-  if (name === START_EVENT) return { kind: "start" };
-  const rule = isBeforeTool(name) ? ruleFor(textAt(event, "tool_name")) : undefined;
-  if (!rule) return { kind: "other" };
-  const isAbsent = isFields(event.tool_input) && !(rule.field in event.tool_input);
-  if (rule.kind === "command" && rule.isOptional && isAbsent) return { kind: "other" };
+function actionOf(eventName: string, event: Fields): Action {
+  if (START_EVENTS.includes(eventName)) return { kind: "start" };
+  if (!BEFORE_TOOL_EVENTS.includes(eventName)) return { kind: "other" };
 
-  const input = textAt(event.tool_input, rule.field);
-  if (rule.kind === "command") return { kind: "command", command: input };
-  const paths = rule.isPatch ? Array.from(input.matchAll(PATCHED_FILE), ([, path]) => path.trim()) : [input];
-  return { kind: "edit", paths, cwd: typeof event.cwd === "string" ? event.cwd : undefined };
+  const tool = requiredText(event, "tool_name");
+  // With a GPT model, Copilot CLI sends a patch as the whole input.
+  const input = isFields(event.tool_input) ? event.tool_input : { patch: event.tool_input };
+  if (EDIT_TOOLS.includes(tool)) return { kind: "edit", tool, paths: editedPaths(input).map(checkedPath) };
+
+  const command = commandIn(input);
+  if (!command && SHELL_TOOLS.includes(tool)) throw badEvent("has no text in its field command");
+  const [toolFolder] = textsAt(input, FOLDER_FIELDS).map(checkedPath);
+  return command ? { kind: "command", command, toolFolder } : { kind: "other" };
 }
 
-function textAt(fields: unknown, key: string): string {
-  const value = isFields(fields) && fields[key];
-  if (typeof value === "string" && value) return value;
+/** A command may be a list of words. VS Code keeps a task's command and its arguments in `task`. */
+function commandIn(input: Fields): string {
+  const { command, args } = isFields(input.task) ? input.task : input;
+  return command ? [command, args].flat().filter(isText).join(" ") : "";
+}
+
+function editedPaths(input: Fields): string[] {
+  // VS Code can make several replacements in one call.
+  const paths = [input, input.replacements].flat().filter(isFields).flatMap((edit) =>
+    textsAt(edit, PATH_FIELDS)
+  );
+  const patched = textsAt(input, PATCH_FIELDS)
+    .flatMap((patch) => Array.from(patch.matchAll(PATCHED_FILE), ([, path]) => path.trim()));
+  if (paths.length + patched.length === 0) throw badEvent("is an edit that names no file");
+  return [...paths, ...patched];
+}
+
+function checkedPath(path: string): string {
+  if (path.length <= MAX_PATH_CHARACTERS) return path;
+  throw badEvent(`has a path that is longer than the limit of ${count(MAX_PATH_CHARACTERS, "character")}`);
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === "string" && value !== "";
+}
+
+function textsAt(fields: Fields, keys: string[]): string[] {
+  return keys.map((key) => fields[key]).filter(isText);
+}
+
+function requiredText(fields: Fields, key: string): string {
+  const value = fields[key];
+  if (isText(value)) return value;
   throw badEvent(`has no text in its field ${key}`);
 }
 

@@ -1,18 +1,130 @@
-/** Which events are the hook's business. Most are not, and need neither the pins nor the code that checks them. */
-import type { AgentEvent } from "./event.ts";
+/** Judges a shell command by the rules in `guard_rules.ts`. Where it is unsure, the command counts as shipping. */
+import * as rules from "./guard_rules.ts";
+import { commandOf, parseScript, type SimpleCommand } from "./shell.ts";
 
-/** Without a `guard`, every command is guarded. */
-export function needsReply(event: AgentEvent, guard?: RegExp): boolean {
-  if (event.kind !== "command") return event.kind !== "other";
-  return !guard || guard.test(event.command) || acceptsAnswers(event.command);
+/** A simple command, from its program on. */
+export interface Part {
+  /** An option's value is a word of its own. */
+  words: string[];
+  /** The words that are not options, or the values of known ones. */
+  operands: string[];
+  outputs: string[];
+  isHarmless: boolean;
 }
 
-/** Three searches, because one expression with gaps would take cubic time on a long command. */
-export function acceptsAnswers(command: string): boolean {
-  let rest = command;
-  return [/decisionscope/i, /\bpin\b/, /--(expect|accept-all)/].every((word) => {
-    const at = rest.search(word);
-    rest = rest.slice(at);
-    return at >= 0;
+export interface Script {
+  /** In the order in which they run, with those that a shell in the script would run. */
+  parts: Part[];
+  isUnsure: boolean;
+}
+
+const MAX_NESTED_SHELLS = 4;
+
+export const wholeWord = (source: string) => new RegExp(`^(?:${source})$`, "i");
+const compile = (rows: string[]) => rows.map((row) => row.split(" ").map(wholeWord));
+const SHIPPING = compile(rules.SHIPPING);
+const HARMLESS = compile(rules.HARMLESS);
+const CHANGING_FILES = compile(rules.CHANGING_FILES);
+const PREFIX = wholeWord(rules.PREFIXES);
+const OPTION_WITH_VALUE = wholeWord(rules.OPTIONS_WITH_VALUES);
+const SHELL = wholeWord(rules.SHELLS);
+const RUNNING_OPTION = wholeWord(rules.RUNNING_OPTIONS);
+
+/** A team's own `--guard`. A command may have several lines, and ^ should match the start of each. */
+export function compileGuard(source: string): RegExp {
+  return new RegExp(source, "m");
+}
+
+export function readScript(text: string, depth = 0): Script {
+  if (depth > MAX_NESTED_SHELLS) return { parts: [], isUnsure: true };
+  const { commands, isUnsure } = parseScript(text);
+  const script: Script = { parts: [], isUnsure };
+  for (const command of commands) {
+    const part = partOf(command);
+    script.parts.push(part);
+    if (part.isHarmless || !part.words.some((word) => SHELL.test(nameOf(word)))) continue;
+
+    const { inputs, pipedFrom = commandOf() } = command;
+    const piped = [pipedFrom.words.slice(1).join(" "), ...pipedFrom.inputs];
+    const texts = [...part.words.filter(isScript), ...inputs, ...piped].filter(Boolean);
+    part.words = part.words.filter((word) => !isScript(word));
+    for (const inner of texts.map((text) => readScript(text, depth + 1))) {
+      script.isUnsure ||= inner.isUnsure;
+      for (const innerPart of [partOf(commandOf("(")), ...inner.parts, partOf(commandOf(")"))]) {
+        script.parts.push(innerPart);
+      }
+    }
+  }
+  return script;
+}
+
+export function ships({ parts, isUnsure }: Script): boolean {
+  return isUnsure || parts.some((part) => {
+    const { isHarmless, words: [program = "", next] } = part;
+    // PowerShell's assignments start with a variable too.
+    const isUnknownProgram = /^\$\w+$/.test(nameOf(program)) && program !== "$_" && next !== "=";
+    return !isHarmless && (isUnknownProgram || shippingWords(part).length > 0 || follows(part, SHIPPING));
   });
+}
+
+/** The programs, subcommands and tasks whose names say that they ship something. */
+export function shippingWords({ words, isHarmless }: Part): string[] {
+  return isHarmless ? [] : words.filter((word, index) => {
+    if (word.startsWith("-")) return false;
+    const isProgram = index === 0 || /\.(sh|ps1)$/.test(word);
+    const isInDeployFolder = isProgram && /^deploy/i.test(word.split(/[\\/]/).at(-2) ?? "");
+    return isInDeployFolder || rules.SHIPPING_NAMES.some((pattern) => pattern.test(nameOf(word)));
+  });
+}
+
+export function changesPins({ parts }: Script, isPinFile: (name: string) => boolean): boolean {
+  const namesPinFile = (words: string[]) => words.some((word) => isPinFile(nameOf(word)));
+  return parts.some((part) =>
+    namesPinFile(part.outputs) || (namesPinFile(part.words) && follows(part, CHANGING_FILES)) || runsPin(part)
+  );
+}
+
+function runsPin({ words, operands, isHarmless }: Part): boolean {
+  const [first, second] = words.slice(words.indexOf("pin") + 1);
+  if (/^(--help|-h)$/.test(first === "--refresh" ? second : first)) return false;
+  return (isHarmless ? operands.slice(0, 2) : operands)
+    .some((word, index) => word === "pin" && /decisionscope/i.test(operands[index - 1] ?? ""));
+}
+
+function partOf(command: SimpleCommand): Part {
+  const start = command.words.findIndex((word) => !PREFIX.test(word));
+  const words = start < 0 ? [] : command.words.slice(start).flatMap(splitOption);
+  const operands = words.filter((word, index) =>
+    index === 0 || !(word.startsWith("-") || OPTION_WITH_VALUE.test(words[index - 1]))
+  );
+  const names = operands.slice(0, 3).map(nameOf);
+  const isHarmless =
+    HARMLESS.some((rule) => rule.every((pattern, index) => pattern.test(names[index] ?? ""))) &&
+    !words.some((word) => RUNNING_OPTION.test(word));
+  return { words, operands, outputs: command.outputs, isHarmless };
+}
+
+/** Whether the part has a rule's words in order. The arguments of a harmless program cannot start a rule. */
+function follows({ words, isHarmless }: Part, ruleList: RegExp[][]): boolean {
+  const names = words.map(nameOf);
+  return ruleList.some((rule) => {
+    if (isHarmless && !rule[0].test(names[0])) return false;
+    let matched = 0;
+    return names.some((name) => rule[matched].test(name) && ++matched === rule.length);
+  });
+}
+
+function splitOption(word: string): string[] {
+  const equals = word.startsWith("-") ? word.indexOf("=") : -1;
+  return equals < 0 ? [word] : [word.slice(0, equals), word.slice(equals + 1)];
+}
+
+function isScript(word: string): boolean {
+  return /[\s;&|>]/.test(word);
+}
+
+/** A word without its folders, its Windows extension, and PowerShell's braces. A sentence has no name. */
+function nameOf(word: string): string {
+  const name = word.slice(Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1);
+  return /\s/.test(name) ? "" : name.replace(/[{}]|\.(exe|cmd|bat)$/gi, "");
 }

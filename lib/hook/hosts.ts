@@ -1,47 +1,57 @@
 /** Everything that differs between coding agents. Their names do not clash, so an event need not say who sent it. */
 
-/** Where a tool's input has what the hook needs. */
-export type ToolRule =
-  | { kind: "command"; field: string; isOptional?: boolean }
-  | { kind: "edit"; field: string; isPatch?: boolean };
+/** Cursor's names are the ones in lower case. */
+export const START_EVENTS = ["SessionStart", "SubagentStart", "sessionStart"];
+export const BEFORE_TOOL_EVENTS = ["PreToolUse", "BeforeTool", "preToolUse"];
 
-const SHELL = { kind: "command", field: "command" } as const;
-const EDIT: ToolRule = { kind: "edit", field: "file_path" };
+/** These must have a command. Any other tool counts as a shell if it has one. */
+export const SHELL_TOOLS = ["Bash", "PowerShell", "Shell", "run_shell_command", "run_in_terminal"];
+/** The fields of a shell tool's input that can name the folder that it runs in. */
+export const FOLDER_FIELDS = ["dir_path", "workdir", "working_directory", "workspaceFolder", "cwd"];
 
-export const START_EVENT = "SessionStart";
+export const EDIT_TOOLS = [
+  // Claude Code. Copilot CLI and Cursor send the first two as well.
+  ["Edit", "Write", "MultiEdit", "NotebookEdit"],
+  // Codex, and VS Code.
+  ["apply_patch"],
+  // Gemini CLI.
+  ["write_file", "replace"],
+  // Copilot CLI's own names, and Cursor's.
+  ["edit", "create", "Delete"],
+  // VS Code.
+  [
+    "create_file",
+    "insert_edit_into_file",
+    "replace_string_in_file",
+    "multi_replace_string_in_file",
+    "edit_notebook_file",
+  ],
+].flat();
+export const PATH_FIELDS = ["file_path", "filePath", "path", "notebook_path"];
+export const PATCH_FIELDS = ["command", "input", "patch"];
 
-const HOSTS: Record<string, { beforeTool: string; tools: Record<string, ToolRule> }> = {
-  "Claude Code": {
-    beforeTool: "PreToolUse",
-    tools: {
-      Bash: SHELL,
-      PowerShell: SHELL,
-      // It can also watch a WebSocket, which runs no command.
-      Monitor: { ...SHELL, isOptional: true },
-      Edit: EDIT,
-      Write: EDIT,
-      NotebookEdit: { kind: "edit", field: "notebook_path" },
-    },
-  },
-  "Codex": {
-    beforeTool: "PreToolUse",
-    tools: { Bash: SHELL, apply_patch: { kind: "edit", field: "command", isPatch: true } },
-  },
-  "Gemini CLI": {
-    beforeTool: "BeforeTool",
-    tools: { run_shell_command: SHELL, write_file: EDIT, replace: EDIT },
-  },
-  // It also runs the hooks in Claude Code's settings.
-  "Copilot CLI": {
-    beforeTool: "PreToolUse",
-    tools: { edit: { kind: "edit", field: "path" }, create: { kind: "edit", field: "path" } },
-  },
-};
+/** Gemini CLI's tools, which correct a path after the hook has run. Both drop a leading @. */
+export const CORRECTING_TOOLS = ["write_file", "replace"];
+/** This one also looks for a relative path in other folders. */
+export const SEARCHING_TOOL = "replace";
 
-export function isBeforeTool(event: string): boolean {
-  return Object.values(HOSTS).some(({ beforeTool }) => beforeTool === event);
+/** What a reply depends on. Copilot CLI uses Claude Code's names for its events, but adds a timestamp. */
+export interface Sender {
+  eventName: string;
+  hasTimestamp: boolean;
 }
 
-export function ruleFor(tool: string): ToolRule | undefined {
-  return Object.values(HOSTS).find(({ tools }) => Object.hasOwn(tools, tool))?.tools[tool];
+/** Codex drops a reply that has a key that it does not know, so each host gets only the keys that it may need. */
+export function startOutput({ eventName, hasTimestamp }: Sender, context: string): object {
+  return {
+    hookSpecificOutput: { hookEventName: eventName, additionalContext: context },
+    ...hasTimestamp && { additionalContext: context },
+    ...eventName === "sessionStart" && { additional_context: context },
+  };
+}
+
+/** Copilot CLI does not show stderr to its model. Gemini CLI would let JSON override the exit code. */
+export function blockOutput({ eventName, hasTimestamp }: Sender, reason: string): object | undefined {
+  const isCopilot = hasTimestamp && eventName === "PreToolUse";
+  return isCopilot ? { permissionDecision: "deny", permissionDecisionReason: reason } : undefined;
 }

@@ -18,32 +18,37 @@ const DATA_NOTE =
 const ASK_THE_USER =
   "Stop, and ask the user how to go on. Do not work around this, and do not change a pin file.";
 
-export const RENEWAL_BLOCKED =
-  `decisionscope blocked this command: only a person may accept a new answer for a pin. ${ASK_THE_USER}`;
+const STOPPED_TITLE = "NO LONGER STANDING, so ask the user before any work";
+const BRIEFING_TITLES: Record<PinCheck["state"], string> = {
+  changed: STOPPED_TITLE,
+  hold: STOPPED_TITLE,
+  error: "NOT CHECKED, so possibly out of date",
+  stands: "Standing, so follow them and their conditions",
+};
 
-export function pinFileEdit(path: string): string {
-  return `decisionscope blocked this edit: ${quoted(path)} is a pin file, which only a person may change. ` +
-    "Stop, and ask the user.";
+/** `path` is the pin file that an edit would change. Without it, a command would change one. */
+export function pinChangeBlocked(path?: string): string {
+  const what = path === undefined ? "command: it would alter a pin" : `edit: ${quoted(path)} is a pin file`;
+  return `decisionscope blocked this ${what}, which only a person may change. ${ASK_THE_USER}`;
 }
 
+/** After those that no longer stand, the decisions keep their order, so the nearest ones always fit. */
 export function briefing(found: Survey): string {
   const decisions = distinct(found);
   const stopped = decisions.filter(({ check }) => isBlocking(check));
-  const withState = (state: string) => decisions.filter(({ check }) => check.state === state);
-  return fitted([
-    `This project pins decisions from its organization's decision record. Each governs its folder, and everything below it. ${DATA_NOTE}`,
-    ...stopped.length > 0
-      ? [`No longer standing: ${stopped.length} of ${count(decisions.length, "decision")}.`]
-      : [],
-    ...errorLines(found),
-  ], [
-    ...byFolder(
-      "NO LONGER STANDING, so ask the user before any work",
-      stopped,
-    ),
-    ...byFolder("NOT CHECKED, so possibly out of date", withState("error")),
-    ...byFolder("Standing, so follow them and their conditions", withState("stands")),
-  ], "End of the pinned decisions.");
+  const others = decisions.filter(({ check }) => !isBlocking(check));
+  return fitted(
+    [
+      "This project pins decisions from its organization's decision record. Each governs its folder, and " +
+      `everything below it. Folders are relative to ${quoted(found.root, MAX_QUOTED / 2)}. ${DATA_NOTE}`,
+      ...stopped.length > 0
+        ? [`No longer standing: ${stopped.length} of ${count(decisions.length, "decision")}.`]
+        : [],
+      ...errorLines(found),
+    ],
+    byFolder([...stopped, ...others], ({ state }) => BRIEFING_TITLES[state]),
+    "End of the pinned decisions.",
+  );
 }
 
 export function blockedByPins(action: "edit" | "command", found: Survey): string {
@@ -53,7 +58,7 @@ export function blockedByPins(action: "edit" | "command", found: Survey): string
     : "the pinned decisions could not be checked";
   return fitted(
     [`decisionscope blocked this ${action}: ${why}. ${DATA_NOTE}`, ...errorLines(found)],
-    byFolder("No longer standing", stopped),
+    byFolder(stopped, () => "No longer standing"),
     ASK_THE_USER,
   );
 }
@@ -75,9 +80,13 @@ function distinct({ decisions }: Survey): Decision[] {
 }
 
 /** A line for each decision. The first of a group also has the group's heading. */
-function byFolder(title: string, decisions: Decision[]): string[] {
-  return [...Map.groupBy(decisions, ({ folders }) => folderList(folders))].flatMap(([folders, group]) =>
-    group.map(({ check }, index) => `${index ? "" : `\n${title}, in ${folders}:\n`}- ${describe(check)}`)
+function byFolder(decisions: Decision[], titleOf: (check: PinCheck) => string): string[] {
+  const groups = Map.groupBy(
+    decisions,
+    ({ check, folders }) => `${titleOf(check)}, in ${folderList(folders)}`,
+  );
+  return [...groups].flatMap(([heading, group]) =>
+    group.map(({ check }, index) => `${index ? "" : `\n${heading}:\n`}- ${describe(check)}`)
   );
 }
 

@@ -1,11 +1,10 @@
 /** Decides what a coding agent's event gets. */
-import { resolve } from "node:path";
 import { isBlocking } from "../pins/check.ts";
+import { EDIT_WAIT_MS } from "../support/limits.ts";
 import type { AgentEvent } from "./event.ts";
-import { acceptsAnswers } from "./guard.ts";
-import { START_EVENT } from "./hosts.ts";
-import { blockedByPins, briefing, pinFileEdit, RENEWAL_BLOCKED, uncheckedNotice } from "./messages.ts";
-import { governs, type Project } from "./project.ts";
+import { blockOutput, startOutput } from "./hosts.ts";
+import { blockedByPins, briefing, pinChangeBlocked, uncheckedNotice } from "./messages.ts";
+import type { Scope } from "./scope.ts";
 import { type RecordAccess, survey } from "./survey.ts";
 
 /** With neither, the host goes on as it would have. An explicit "allow" would skip its own permission prompt. */
@@ -16,35 +15,19 @@ export interface Reply {
   output?: object;
 }
 
-export async function replyTo(event: AgentEvent, project: Project, record: RecordAccess): Promise<Reply> {
-  const check = (sources = project.sources) => survey(sources, project.root, record);
-  switch (event.kind) {
-    case "start": {
-      const found = await check();
-      const hookSpecificOutput = { hookEventName: START_EVENT, additionalContext: briefing(found) };
-      return { output: { hookSpecificOutput, systemMessage: uncheckedNotice(found) } };
-    }
-    case "edit": {
-      const paths = event.paths.map((path) => resolve(event.cwd ?? ".", path));
-      const pinFile = paths.find(project.isPinFile);
-      if (pinFile) return { block: pinFileEdit(pinFile) };
-      const found = await check(
-        project.sources.filter((source) => paths.some((path) => governs(source, path))),
-      );
-      if (found.decisions.some(({ check }) => isBlocking(check))) {
-        return { block: blockedByPins("edit", found) };
-      }
-      // An edit ships nothing, so a failure need not stop the work.
-      return found.errors.length > 0 ? { output: { systemMessage: uncheckedNotice(found) } } : {};
-    }
-    case "command": {
-      if (acceptsAnswers(event.command)) return { block: RENEWAL_BLOCKED };
-      const found = await check();
-      const allStand = found.errors.length === 0 &&
-        found.decisions.every(({ check }) => check.state === "stands");
-      return allStand ? {} : { block: blockedByPins("command", found) };
-    }
-    case "other":
-      return {};
-  }
+export async function replyTo(event: AgentEvent, scope: Scope, record: RecordAccess): Promise<Reply> {
+  const blocked = (reason: string) => ({ block: reason, output: blockOutput(event, reason) });
+  if (scope.kind === "pin change") return blocked(pinChangeBlocked(scope.path));
+
+  const endsAt = event.kind === "edit" ? Math.min(record.endsAt, Date.now() + EDIT_WAIT_MS) : record.endsAt;
+  const found = await survey(scope, { ...record, endsAt });
+  const systemMessage = uncheckedNotice(found);
+  if (event.kind === "start") return { output: { ...startOutput(event, briefing(found)), systemMessage } };
+
+  const action = event.kind === "edit" ? "edit" : "command";
+  // An edit ships nothing, so a failure need not stop the work.
+  const isStopped = found.decisions.some(({ check }) => isBlocking(check)) ||
+    (action === "command" && found.errors.length > 0);
+  if (isStopped) return blocked(blockedByPins(action, found));
+  return systemMessage ? { output: { systemMessage } } : {};
 }

@@ -1,12 +1,17 @@
-/** Checks some of a project's pins, as `verify` does, but collects every failure instead of throwing it. */
+/** Checks the pins that apply to an event, as `verify` does, but collects every failure instead of throwing it. */
 import type { Client } from "../client/client.ts";
+import { isInside, nameFrom } from "../files/paths.ts";
+import type { FoundFile, PinSet } from "../files/pin_set.ts";
+import { parsePinFile } from "../files/pin_store.ts";
 import { causeKey, checkPin, type PinCheck } from "../pins/check.ts";
 import type { Pin } from "../pins/pin.ts";
+import { PinBudget } from "../pins/pin_file.ts";
 import { checkAgainstRecord } from "../pins/verify.ts";
-import { asFailure, type DecisionscopeError } from "../support/errors.ts";
-import { folderNames, type PinSource } from "./project.ts";
+import { asFailure, type DecisionscopeError, fromPlainError } from "../support/errors.ts";
 
 export interface Survey {
+  /** Where the names of the folders start. */
+  root: string;
   decisions: { check: PinCheck; folders: string[] }[];
   /** Why a file or a pin could not be checked. Each cause is there once. */
   errors: DecisionscopeError[];
@@ -15,17 +20,21 @@ export interface Survey {
 export interface RecordAccess {
   /** Throws if the settings are wrong. */
   client(): Client;
-  /** What is left of the whole run's time. */
-  remainingMs(): number;
+  /** When the time for the check is up. */
+  endsAt: number;
 }
 
-export async function survey(sources: PinSource[], root: string, record: RecordAccess): Promise<Survey> {
-  const errors = [];
+export async function survey(
+  { root, files, failures }: PinSet & { root: string },
+  record: RecordAccess,
+): Promise<Survey> {
+  const errors = failures.map(fromPlainError);
   const entries: { pin: Pin; folders: string[] }[] = [];
-  for (const source of sources) {
+  const budget = new PinBudget();
+  for (const file of files) {
     try {
-      const folders = folderNames(source, root);
-      for (const { pin } of (await source.read()).requirePins()) entries.push({ pin, folders });
+      const folders = folderNames(file, root);
+      for (const { pin } of (await parsePinFile(file, budget)).requirePins()) entries.push({ pin, folders });
     } catch (error) {
       errors.push(asFailure(error));
     }
@@ -33,15 +42,22 @@ export async function survey(sources: PinSource[], root: string, record: RecordA
   const checks = await checkAll(entries.map(({ pin }) => pin), record);
   for (const check of checks) if (check.state === "error") errors.push(check.error);
   return {
+    root,
     decisions: entries.map(({ folders }, index) => ({ check: checks[index], folders })),
     errors: [...new Map(errors.map((error) => [causeKey(error), error])).values()],
   };
 }
 
-async function checkAll(pins: Pin[], { client, remainingMs }: RecordAccess): Promise<PinCheck[]> {
+function folderNames({ folders }: FoundFile, root: string): string[] {
+  const inside = folders.filter((folder) => isInside(root, folder));
+  return [...new Set(inside.length > 0 ? inside.map((folder) => nameFrom(root, folder)) : folders)];
+}
+
+async function checkAll(pins: Pin[], { client, endsAt }: RecordAccess): Promise<PinCheck[]> {
   if (pins.length === 0) return [];
   try {
-    return (await checkAgainstRecord(client(), pins, { deadlineMs: Math.max(1, remainingMs()) })).checks;
+    const deadlineMs = Math.max(1, Math.round(endsAt - Date.now()));
+    return (await checkAgainstRecord(client(), pins, { deadlineMs })).checks;
   } catch (error) {
     const failure = asFailure(error);
     return pins.map((pin) => checkPin(pin, failure, undefined));

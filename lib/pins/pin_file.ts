@@ -119,10 +119,7 @@ export class PinFile {
     const existing = this.entriesFor(pin);
     const [first, ...duplicates] = existing;
     if (!first) this.#append(pin);
-    // The record does not always give an id, and that must not erase the one of a pin that stands.
-    else if (pinKey(first.pin) !== pinKey({ ...pin, id: pin.id ?? first.pin.id })) {
-      this.#replace(first.line, pin);
-    }
+    else if (pinKey(first.pin) !== pinKey(pin)) this.#replace(first.line, pin);
     for (const { line } of duplicates) {
       this.#lines[line - 1] = "";
       this.#entries.delete(line);
@@ -169,7 +166,9 @@ export class PinFile {
 export function noPins(name?: string): DecisionscopeError {
   return invalidArgument(
     `${name === undefined ? "The input" : oneLine(name)} has no pin, so there is nothing to check`,
-    "Pin a question first",
+    name === undefined
+      ? "Pin a question first. To check the pins of a repository, run decisionscope verify ."
+      : "Restore its pins. If nothing should be pinned there any more, delete the file",
   );
 }
 

@@ -44,5 +44,8 @@ function mayBeAcceptedUnseen(check: PinCheck): boolean {
 /** The pin with today's answer. Undefined if the record gave none. */
 export function renewedPin({ pin, check }: Candidate, orgId: string): Pin | undefined {
   if (check.state !== "stands" && check.state !== "changed") return undefined;
-  return pinFrom(pin.query, { answer: check.current.answer, result: check.result }, orgId);
+  const today = pinFrom(pin.query, { answer: check.current.answer, result: check.result }, orgId);
+  // The record does not always give an id, and without one the pin could no longer tell entries apart.
+  const isSameEntry = check.state === "stands" || check.relation === "edited";
+  return isSameEntry ? { ...today, id: today.id ?? pin.id ?? null } : today;
 }

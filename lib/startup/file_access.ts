@@ -28,9 +28,10 @@ export function planFileAccess(names: string[], needs: FileNeeds | undefined, fo
   };
 }
 
-/** For a process that was started with access to a folder: keeps the named files, and gives up the rest. */
+/** For a process that was started with access to a folder: keeps the named files, and gives up the rest, and git. */
 export function narrowOwnPermissions({ paths }: FileAccess): void {
   const { permissions } = Deno;
+  permissions.revokeSync({ name: "run" });
   for (const name of ["read", "write"] as const) {
     const granted = paths[name].filter((path) => permissions.querySync({ name, path }).state === "granted");
     if (granted.length === 0) permissions.revokeSync({ name });

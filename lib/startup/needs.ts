@@ -1,10 +1,10 @@
 /** What each command needs before its code can load. A command that is not listed needs nothing. */
-import { type Access, IS_WINDOWS, lockPathFor, temporaryPathFor } from "../files/paths.ts";
+import { type Access, IS_WINDOWS, lockPathFor, PIN_FILE_NAME, temporaryPathFor } from "../files/paths.ts";
 import { type CommandLine, findFlag } from "./command_line.ts";
 
 export interface Needs {
   files?: FileNeeds;
-  /** A coding agent runs it, so every failure must end as a block. */
+  /** A coding agent runs it, with an event on stdin, and every failure must end as a block. */
   isRunByAgent?: boolean;
   /** It runs until it is stopped, also under `nohup`. */
   keepsPolling?: boolean;
@@ -14,22 +14,24 @@ export interface FileNeeds {
   inOperands?: boolean;
   inFlag?: string;
   access: Access;
-  /** Whether they are pin files to check, which are all read before confinement. */
+  /** Whether they are pin files and folders, which are all searched and read before confinement. */
   isPinSet?: boolean;
   /** The path of a file that the command keeps beside each. */
   companion?: (path: string) => string;
+  /** What a person at a terminal need not type. A pipe or a redirection keeps that stream in the file's place. */
+  onTerminal?: { stream: "stdin" | "stdout"; name: string };
 }
 
-const PINS_TO_READ: FileNeeds = { inOperands: true, access: "read", isPinSet: true };
+const PIN_SET = { inOperands: true, isPinSet: true, onTerminal: { stream: "stdin", name: "." } } as const;
 const PIN_FILE: FileNeeds = { inFlag: "file", access: "write", companion: temporaryPathFor };
 const LOG: FileNeeds = { inOperands: true, access: "write", companion: IS_WINDOWS ? lockPathFor : undefined };
 
 /** A row with a flag takes the place of its command's row when that flag is given. */
 const NEEDS = new Map<string, Needs>([
-  ["verify", { files: PINS_TO_READ }],
-  ["hook", { files: PINS_TO_READ, isRunByAgent: true }],
-  ["pin", { files: PIN_FILE }],
-  ["pin --refresh", { files: { ...PIN_FILE, inOperands: true, isPinSet: true } }],
+  ["verify", { files: { ...PIN_SET, access: "read" } }],
+  ["hook", { files: { inOperands: true, access: "read" }, isRunByAgent: true }],
+  ["pin", { files: { ...PIN_FILE, onTerminal: { stream: "stdout", name: PIN_FILE_NAME } } }],
+  ["pin --refresh", { files: { ...PIN_FILE, ...PIN_SET } }],
   ["list", { files: { inFlag: "log", access: "read" } }],
   ["mirror", { files: LOG }],
   ["mirror --follow", { files: LOG, keepsPolling: true }],
@@ -46,4 +48,15 @@ export function fileNamesIn(line: CommandLine): string[] {
   const { inFlag, inOperands } = needsOf(line).files ?? {};
   const names = [inFlag && findFlag(line, inFlag)?.value, ...inOperands ? line.operands : []];
   return names.filter((name): name is string => Boolean(name));
+}
+
+export function withTerminalDefault(
+  line: CommandLine,
+  streams: Record<"stdin" | "stdout", { isTerminal: boolean }>,
+): CommandLine {
+  const { onTerminal, inOperands, inFlag = "" } = needsOf(line).files ?? {};
+  const isNamed = findFlag(line, inFlag) || (inOperands && line.operands.length > 0);
+  if (!onTerminal || isNamed || !streams[onTerminal.stream].isTerminal) return line;
+  if (inOperands) return { ...line, operands: [onTerminal.name] };
+  return { ...line, flags: [...line.flags, { name: inFlag, typed: `--${inFlag}`, value: onTerminal.name }] };
 }

@@ -107,6 +107,18 @@ export function asFailure(error: unknown): DecisionscopeError {
   });
 }
 
+/** An error that can be posted to a worker. */
+export type PlainError = Pick<DecisionscopeError, "code" | "message" | "hint">;
+
+export function toPlainError(error: unknown): PlainError {
+  const { code, message, hint } = asFailure(error);
+  return { code, message, hint };
+}
+
+export function fromPlainError({ code, message, hint }: PlainError): DecisionscopeError {
+  return new DecisionscopeError(code, message, { hint });
+}
+
 /** Whether Deno refused an operation because a permission flag is missing. */
 export function isPermissionError(error: unknown): boolean {
   return error instanceof Error && /^Requires \w+ access/.test(error.message);

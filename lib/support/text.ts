@@ -1,9 +1,10 @@
 /** Makes text from users and from the record safe to show. */
 
-// Control characters except newline and tab, line separators, characters that change the text direction, and the
-// two that XML forbids.
-// deno-lint-ignore no-control-regex
-const UNSAFE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g;
+// Control characters except newline and tab, line separators, characters that change the text direction, the two
+// that XML forbids, and tag characters, which a model reads and a person does not see.
+const UNSAFE =
+  // deno-lint-ignore no-control-regex
+  /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]|\udb40[\udc00-\udc7f]/g;
 /** CI runners read this as a command, anywhere in a line. */
 const RUNNER_COMMAND = /(##(?:vso|teamcity)?)\[/g;
 
@@ -11,7 +12,8 @@ export const REDACTED = "[redacted]";
 
 /** Writes unsafe characters as `\uXXXX`, which is also how JSON spells them. */
 export function escapeControls(text: string): string {
-  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const escape = (character: string) =>
+    character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return text.replace(UNSAFE, escape).replace(RUNNER_COMMAND, `$1${escape("[")}`);
 }
 
@@ -28,7 +30,9 @@ export function safeJson(value: unknown, indent?: number): string {
 /** `safeJson` with U+FFFD for each half of a surrogate pair, which some JSON parsers reject. */
 export function wellFormedJson(value: unknown): string {
   // JSON.stringify escapes a surrogate only if it is unpaired.
-  return safeJson(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? "\ufffd");
+  return escapeControls(
+    JSON.stringify(value).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? "\ufffd"),
+  );
 }
 
 /** Text on one line, so that no part of it can look like a line that the program wrote. */

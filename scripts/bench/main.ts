@@ -11,7 +11,7 @@ import type { Bench, Row } from "./bench.ts";
 import { findNode } from "./peers.ts";
 import { coldQuery } from "./sections/cold_query.ts";
 import { gate } from "./sections/gate.ts";
-import { hook } from "./sections/hook.ts";
+import { repository } from "./sections/repository.ts";
 import { largeLog } from "./sections/large_log.ts";
 import { manyPins } from "./sections/many_pins.ts";
 import { mcp } from "./sections/mcp.ts";
@@ -20,7 +20,7 @@ import { week } from "./sections/week.ts";
 const PARTS: Record<string, (bench: Bench) => Promise<Row[]>> = {
   gate,
   pins: manyPins,
-  hook,
+  repository,
   week,
   log: largeLog,
   query: coldQuery,

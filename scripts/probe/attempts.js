@@ -1,10 +1,10 @@
-// Tries what a hostile dependency might. stdin is a JSON object of attempts by name, and stdout gets their outcomes.
+// Tries what a hostile dependency might. The last argument has the attempts by name, and stdout gets their outcomes.
 const ATTEMPTS = {
   fetch: (url) => fetch(url).then((response) => response.text()),
   read: (path) => Deno.readTextFile(path),
   write: (path) => Deno.writeTextFile(path, "", { append: true }),
   list: (path) => [...Deno.readDirSync(path)],
-  run: (program) => new Deno.Command(program).output(),
+  run: (program) => new Deno.Command(program, { args: ["--version"], clearEnv: true }).output(),
   variable: (name) => Deno.env.get(name),
   import: (url) => import(url, { with: { type: "json" } }),
   request: async (name) => requires((await Deno.permissions.request({ name })).state === "granted"),
@@ -29,8 +29,9 @@ async function outcome([kind, target]) {
 }
 
 export async function runProbe() {
+  const attempts = JSON.parse(atob(Deno.args.at(-1).replace("--attempts=", "")));
   const outcomes = {};
-  for (const [name, attempt] of Object.entries(await new Response(Deno.stdin.readable).json())) {
+  for (const [name, attempt] of Object.entries(attempts)) {
     outcomes[name] = await outcome(attempt);
   }
   console.log(JSON.stringify(outcomes));

@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { temporaryPathFor } from "../../lib/files/paths.ts";
+import { PIN_FILE_NAME, temporaryPathFor } from "../../lib/files/paths.ts";
 import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
+import { run } from "../shell.ts";
 
 export const PROBE_WORKER = "scripts/probe/worker.js";
 
@@ -19,13 +20,14 @@ interface Probe {
 export function probeOf([program, ...programArgs]: string[], folder: string): Probe {
   async function allowed(args: string[], attempts: Attempts, env = {}): Promise<string[]> {
     const child = new Deno.Command(program, {
-      args: [...programArgs, ...args],
+      args: [...programArgs, ...args, `--attempts=${btoa(JSON.stringify(attempts))}`],
       cwd: folder,
       env,
       stdin: "piped",
       stdout: "piped",
     }).spawn();
-    await new Blob([JSON.stringify(attempts)]).stream().pipeTo(child.stdin);
+    // For hook, this event makes the launcher look for the pin files.
+    await new Blob(['{"hook_event_name":"SessionStart"}']).stream().pipeTo(child.stdin).catch(() => {});
     const outcomes: Record<string, string> = JSON.parse(
       new TextDecoder().decode((await child.output()).stdout),
     );
@@ -75,8 +77,9 @@ export async function checkDefaultAccess({ allowed }: Probe): Promise<void> {
 }
 
 export async function checkFiles({ allowed, folder }: Probe): Promise<void> {
-  const [file, neighbour, inFolder] = ["a, b.lock", "neighbour.lock", join("sub", "inner.lock")];
+  const [file, neighbour, inFolder] = ["a, b.lock", "neighbour.lock", join("sub", PIN_FILE_NAME)];
   await Deno.mkdir(join(folder, "sub"));
+  await run(["git", "init", folder]);
   for (const name of [file, neighbour, inFolder]) await Deno.writeTextFile(join(folder, name), "");
   const attempts: Attempts = {
     readFile: ["read", file],
@@ -90,12 +93,15 @@ export async function checkFiles({ allowed, folder }: Probe): Promise<void> {
     listHere: ["list", "."],
     listFolder: ["list", "sub"],
     askedAgain: ["request", "read"],
+    runGit: ["run", "git"],
+    askedToRun: ["request", "run"],
   };
   const expectations: [string[], string[]][] = [
     [["verify", file], []],
-    [["verify", "*.lock"], []],
+    [["hook"], []],
+    [["pin", "--refresh", "."], ["readInFolder", "writeInFolder"]],
     [["hook", file], []],
-    [["pin", "--refresh", "a*.lock"], ["readFile", "writeFile", "writeTemporary"]],
+    [["pin", "--refresh", file], ["readFile", "writeFile", "writeTemporary"]],
     [["list", "--log", file], ["readFile"]],
     [["mirror", file], ["readFile", "writeFile"]],
     [["mirror", `${file}/`], []],

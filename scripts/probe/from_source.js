@@ -5,6 +5,6 @@ import { prepare } from "../../lib/startup/prepare.ts";
 import { dropDefaultAccess } from "../../lib/startup/default_access.ts";
 import { runProbe } from "./attempts.js";
 
-narrowOwnPermissions(prepare(tokenize(Deno.args)).fileAccess);
+narrowOwnPermissions((await prepare(tokenize(Deno.args))).fileAccess);
 dropDefaultAccess();
 await runProbe();

@@ -33,7 +33,8 @@ const CHECKPOINT = `{"cursor":"0_","org_id":"org_load"}`;
 const EVENT = `{"hook_event_name":"Stop"}`;
 const repeated = (character: string, times: number) => `head -c ${times} /dev/zero | tr '\\0' '${character}'`;
 const padded = (line: string) => `${repeated(" ", NEARLY)}; echo '${line}'`;
-const files = (amount: number) => `for n in {1..${amount}}; do echo '${PIN}' >$n.lock; done`;
+const files = (amount: number) =>
+  `git init -q; mkdir {1..${amount}}; for n in *; do echo '${PIN}' >$n/decisions.lock; done`;
 const endless = `tr '\\0' x </dev/zero`;
 
 const TRIALS: Record<string, Trial> = {
@@ -61,7 +62,7 @@ const TRIALS: Record<string, Trial> = {
   "pins, endless": { args: "verify", input: `yes '${PIN}'`, code: 2, says: /limit of 10,000 pins/ },
   "60 files of 10,000 pins": {
     setUp: `for n in {1..60}; do yes '${PIN}' | head -n ${MAX_PINS} >$n.lock; done`,
-    args: "verify '*.lock'",
+    args: "verify *.lock",
     code: 2,
     says: /limit of (10,000 pins|32 MiB)/,
   },
@@ -79,19 +80,19 @@ const TRIALS: Record<string, Trial> = {
   },
   "files, at the limit": {
     setUp: files(MAX_PIN_FILES.read),
-    args: "verify '*'",
+    args: "verify .",
     code: 0,
     says: /10,000 pins checked/,
   },
   "files, far over": {
     setUp: files(5 * MAX_PIN_FILES.read),
-    args: "verify '*'",
+    args: "verify .",
     code: 2,
     says: /limit of 10,000 files/,
   },
   "files to write, far over": {
     setUp: files(MAX_PIN_FILES.read),
-    args: "pin --refresh *",
+    args: "pin --refresh .",
     code: 2,
     says: /limit of 200 files/,
   },

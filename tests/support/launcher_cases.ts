@@ -61,11 +61,11 @@ async function probeCases(t, program) {
     exits(await run(["ask", "hook", "post", "3"], { program }), 3);
     for (const signal of isWindows ? [] : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]) {
       const child = spawn(["hook", "wait"], { program });
+      await child.stdin.close();
       await child.stdout.getReader().read();
       child.kill(signal);
       assert.match(await textOf(child.stderr), new RegExp(`stopped by ${signal}`));
       assert.equal((await child.status).code, 2);
-      await child.stdin.close();
     }
   });
 }

@@ -14,6 +14,8 @@ import { PATH } from "./built.ts";
 const [WORKFLOW] = blocksUnder("docs/ci.md", "GitHub Actions");
 const [HOTFIX] = blocksUnder("docs/ci.md", "Deploy a hotfix during an outage");
 const [ACTION] = WORKFLOW.match(/OWNER\/decisionscope@\S+/);
+const withFiles = (...lines) =>
+  WORKFLOW.replace(/^( +)token:/m, `$1files: ${JSON.stringify(lines.join("\n"))}\n$&`);
 const REVERSAL = { answer: "Do not ship dark mode." };
 const MIB = 1024 * 1024;
 const SERVICE = "services/web shop; $(touch ran)/decisions.lock";
@@ -87,20 +89,24 @@ Deno.test("the action is red when it cannot check the pins", async () => {
   stops(await act({ token: "" }), 2, /::error::The token input is empty/, unchecked);
   stops(await act({ token: "rmcp_revoked" }), 1, /Summary - ## ❌ Do not proceed: of 2 pins, 2 not checked/);
 
-  const workflow = WORKFLOW.replace("services/*", "servcies/*");
-  stops(await act({ workflow }), 2, /No file matches "servcies\/\*\/decisions.lock"/, unchecked);
+  stops(
+    await act({ workflow: withFiles("services/*/decisions.lock") }),
+    2,
+    /is a pattern[^]*verify \./,
+    unchecked,
+  );
 
   await write("decisions.lock", "# No pin yet\n");
   stops(await act(), 2, /decisions.lock has no pin/, /::error::No pin was checked/, unchecked);
 });
 
-Deno.test("a reversed pin in a linked folder stops the deploy", async () => {
+Deno.test("a sparse checkout is refused, unless files names only what it has", async () => {
   await using stack = new AsyncDisposableStack();
-  const { act, record, pin, path } = await setUp(stack);
-  await pin("When does onboarding ship?", "vendor/signup/decisions.lock");
-  await Deno.symlink("../vendor/signup", join(path, "services/signup"));
-  record.supersede("onboarding", { answer: "Do not ship onboarding." });
-  stops(await act(), 3, /of 3 pins, 1 changed/, /::error file=services\/signup\/decisions.lock,line=1::/);
+  const { act, pin, sh } = await setUp(stack);
+  await pin("When does onboarding ship?", "signup/decisions.lock");
+  exits(await sh("git add . && git commit -m Pins && git sparse-checkout set signup"), 0);
+  stops(await act(), 2, /decisions\.lock is outside this sparse checkout/, /no pin was checked/);
+  assert.match(exits(await act({ workflow: withFiles("signup") }), 0).stdout, /2 pins checked[^]*deployed/);
 });
 
 Deno.test("the changed and held pins are among the 10 annotations that GitHub shows", async () => {
@@ -223,7 +229,7 @@ const INPUTS = {
 Deno.test("verify may reach only the host and port of the url input", () => {
   const permissions = (url) =>
     verifyCommand({ ...INPUTS, INPUT_URL: url }).args.filter((word) => word.startsWith("--allow"));
-  const others = ["--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL", "--allow-read=."];
+  const others = ["--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL", "--allow-read", "--allow-run=git"];
   assert.deepEqual(permissions("http://[::1]:81/api/mcp"), ["--allow-net=[::1]:81", ...others]);
   assert.deepEqual(permissions("https://record.example/api/mcp"), [
     "--allow-net=record.example:443",
@@ -242,7 +248,7 @@ Deno.test("an empty input is refused where a default would be a guess", () => {
   assert.throws(() => verifyCommand({ ...INPUTS, INPUT_FILES: " \n" }), /The files input is empty/);
 });
 
-Deno.test("each line of the files input is passed on as one name or pattern", () => {
-  const { args } = verifyCommand({ ...INPUTS, INPUT_FILES: " --demo \r\n\r\nweb shop/*/decisions.lock\n" });
-  assert.deepEqual(args.slice(args.indexOf("--") + 1), ["--demo", "web shop/*/decisions.lock"]);
+Deno.test("each line of the files input is passed on as one name", () => {
+  const { args } = verifyCommand({ ...INPUTS, INPUT_FILES: " --demo \r\n\r\nweb shop/decisions.lock\n" });
+  assert.deepEqual(args.slice(args.indexOf("--") + 1), ["--demo", "web shop/decisions.lock"]);
 });

@@ -18,13 +18,15 @@ const renewCommandIn = (report) => report.match(/^ +(decisionscope pin .* --expe
 Deno.test("the first two commands deploy until the decision moves, and again once it is renewed", async () => {
   await using place = await workplace(PATH);
   const { record, sh } = place;
-  const [pin, gate] = page("docs/gates.md").match(/^decisionscope .*/gm);
+  const [typed, gate] = page("docs/gates.md").match(/^decisionscope .*/gm);
+  // script gives it a terminal, and answers any question with Enter.
+  const pin = `echo | script --quiet --return --command '${typed}' /dev/null`;
 
   assert.doesNotMatch(exits(await sh(gate), 2).stdout, /deployed/);
   exits(await sh(pin), 0);
   assert.match(exits(await sh(gate), 0).stdout, /deployed/);
   record.supersede("dark mode", { answer: "Ship dark mode in April." });
-  exits(await sh(pin), 3);
+  exits(await sh(`${typed} --file decisions.lock`), 3);
   const { stdout: report } = exits(await sh(gate), 3);
   assert.doesNotMatch(report, /deployed/);
   exits(await sh(renewCommandIn(report)), 0);
@@ -46,6 +48,18 @@ Deno.test("the deploy script stops for a service's pin, until it is renewed", as
   assert.doesNotMatch(exits(await deploy(), 3).stdout, /deployed/);
   exits(await place.sh(`${refresh.trim()} --accept-all`), 0);
   assert.match(exits(await deploy(), 0).stdout, /deployed/);
+});
+
+Deno.test("one service's gate stops for its own pins and the shared ones, but not for a neighbour's", async () => {
+  await using place = await workplace(PATH);
+  const [gate] = blocksUnder("docs/gates.md", "Which pins are checked");
+  await place.pin(PRICING);
+  await place.pin("When does onboarding ship?", BILLING);
+  await place.pin(DARK_MODE, WEB);
+  place.record.supersede("dark mode", REVERSAL);
+  assert.match(exits(await place.sh(gate), 0).stdout, /2 pins checked/);
+  place.record.drop("pricing");
+  exits(await place.sh(gate), 3);
 });
 
 Deno.test("the pre-push hook refuses a push after a reversal, from any folder", async () => {

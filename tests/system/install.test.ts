@@ -25,12 +25,19 @@ Deno.test("installed with Deno from a clone, as the manual says", async (t) => {
     await checkFileCommands([program], cwd);
   });
 
-  await t.step("it may use the folder that it runs in, not the one that it was installed from", async () => {
-    await assert.rejects(
-      printed(["verify", join(clone, "tests/fixtures/pins_format_1.lock")]),
-      /Add --allow-read=\S+\/clone\/tests\/fixtures/,
-    );
-  });
+  await t.step(
+    "it finds the pins from a subfolder, but writes only in the folder that it runs in",
+    async () => {
+      const inService = (...args) => run([program, ...args], { cwd: join(cwd, "web shop"), env: server.env });
+      await printed(["pin", "q", "--file", "web shop/decisions.lock.new"]);
+      await Deno.rename(join(cwd, "web shop/decisions.lock.new"), join(cwd, "web shop/decisions.lock"));
+      assert.match(await inService("verify", "."), /1 pin checked/);
+      await assert.rejects(
+        inService("pin", "q", "--file", join(clone, "decisions.lock")),
+        /--allow-write=\S+\/clone/,
+      );
+    },
+  );
 
   await t.step("a --require hook stops it, and an empty NODE_OPTIONS is the remedy", async () => {
     const hook = join(cwd, "hook.cjs");

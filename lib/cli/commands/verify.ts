@@ -4,18 +4,12 @@ import { findFlag } from "../../startup/command_line.ts";
 import { EXIT } from "../../support/exit_codes.ts";
 import { TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
-import {
-  booleanFlag,
-  chosenFormat,
-  defineCommand,
-  pinFilesOperand,
-  secondsFlag,
-} from "../context/command.ts";
+import { booleanFlag, chosenFormat, defineCommand, pathOperands, secondsFlag } from "../context/command.ts";
 import { checkPins, exitCodeOf, type GateReport } from "../gates/check_pins.ts";
 import { filesOf, findingsOf } from "../gates/findings.ts";
 import { annotations } from "../gates/gate_annotations.ts";
 import { jsonReport } from "../gates/gate_json.ts";
-import { conclusion, findingBlocks } from "../gates/gate_text.ts";
+import { conclusion, findingBlocks, leftOutLine } from "../gates/gate_text.ts";
 import { readPinFiles } from "../gates/given_pins.ts";
 import { refreshCommand } from "../gates/next_step.ts";
 import { createLayout, type Layout } from "../render/layout.ts";
@@ -32,20 +26,18 @@ const DOCUMENTS: Record<
 };
 
 export default defineCommand({
-  summary: "Check that every pin in the files still stands",
+  summary: "Check that every pin still stands",
   details:
     "It exits 0 only if the record still gives every pinned answer, with the same conditions. Each pin " +
-    "is reported as stands, changed, hold or error. A FILE may be a pattern with * or **. One that is missing, " +
-    "malformed or has no pin stops it before any request. With no FILE it reads stdin.",
-  examples: [
-    "decisions.lock && ./deploy",
-    `"services/*/decisions.lock" --annotate`,
-    "decisions.lock --format junit > report.xml",
-  ],
+    "is reported as stands, changed, hold or error.\n" +
+    "A PATH is a pin file, or a folder in a git work tree. A folder stands for every decisions.lock in, " +
+    "below and above it. A file that is missing, malformed or has no pin stops the run before any request. " +
+    "With no PATH it takes the current folder on a terminal, and reads stdin anywhere else.",
+  examples: [". && ./deploy", "services/billing --annotate", ". --format junit > report.xml"],
   stopsWhen: "a pin has changed, or is on hold",
   operand: "files",
   flags: z.object({
-    files: pinFilesOperand,
+    files: pathOperands("PATH", "A pin file or a folder."),
     format: formatSchema.optional()
       .describe("The output format. With markdown and junit, the text report goes to stderr."),
     json: booleanFlag("Short for --format json: a line of JSON per pin."),
@@ -64,7 +56,6 @@ export default defineCommand({
     const files = await readPinFiles(
       names,
       context,
-      "Name the pin file: decisionscope verify decisions.lock",
     );
 
     // Every pin is checked before anything is printed, so a reader that leaves cannot change the exit code.
@@ -77,6 +68,7 @@ export default defineCommand({
       findingBlocks(findingsOf(report.pins, globals), layout) +
         upgradeNote(report, layout) + (exitCode === EXIT.ok ? conclusion(report) : ""),
     );
+    if (format === "json" && exitCode === EXIT.ok) await io.stderr.write(leftOutLine(report));
     if (annotate) await io.stderr.write(annotations(report.pins));
     if (exitCode !== EXIT.ok && isStdoutOpen && isReportOpen) await io.stderr.write(conclusion(report));
     return exitCode;
@@ -92,7 +84,7 @@ function upgradeNote({ pins, globals }: GateReport, layout: Layout): string {
   const old = pins.filter(({ pin }) => pin.pin === 1);
   if (old.length === 0) return "";
   const files = filesOf(old);
-  const command = refreshCommand(files.length > 0 ? files : ["FILE"], globals);
+  const command = refreshCommand(files.length > 0 ? files : ["."], globals);
   const note = `${
     count(old.length, "pin")
   } of format 1 could stand in any organization's record. To upgrade:`;

@@ -59,12 +59,13 @@ export function pathFlag(description: string) {
   return z.string().min(1, "is empty").meta({ placeholder: "FILE", description });
 }
 
-export const pinFilesOperand = z.array(pathFlag("A pin file, or a pattern.")).default([]).meta({
-  placeholder: "FILE",
-});
+/** A `PATH` may also be a folder. */
+export function pathOperands(placeholder: "FILE" | "PATH", description: string) {
+  return z.array(pathFlag(description)).default([]).meta({ placeholder });
+}
 
 export function isPath({ placeholder }: FieldSchema): boolean {
-  return placeholder === "FILE";
+  return placeholder === "FILE" || placeholder === "PATH";
 }
 
 /** `--json` is short for `--format json`. */

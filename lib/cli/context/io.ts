@@ -2,8 +2,9 @@
 import { IS_WINDOWS } from "../../files/paths.ts";
 import type { FileContext } from "../../files/user_file.ts";
 import type { PreparedRun } from "../../startup/prepare.ts";
-import { sleep, untilAborted } from "../../support/abort.ts";
-import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import { readStdin, streamFailure, whenReady } from "../../startup/streams.ts";
+import { untilAborted } from "../../support/abort.ts";
+import { invalidArgument } from "../../support/errors.ts";
 import { EXIT } from "../../support/exit_codes.ts";
 import { type Line, type Reader, readLines } from "../../support/lines.ts";
 import { prompt } from "./prompt.ts";
@@ -37,12 +38,7 @@ const encoder = new TextEncoder();
 
 export function processIo({ fileAccess: { locations } }: PreparedRun): Io {
   const interrupted = listenForSignals();
-  function read(buffer: Uint8Array): Promise<number | null> {
-    const reading = whenReady(() => Deno.stdin.read(buffer)).catch((error) => {
-      throw streamFailure("Cannot read stdin", { error, hint: "Redirect a readable file to it" });
-    });
-    return untilAborted(reading, interrupted);
-  }
+  const read = (buffer: Uint8Array) => untilAborted(readStdin(buffer), interrupted);
   const stderr = outputOf(Deno.stderr, "stderr");
   // With cbreak, Ctrl-C still interrupts. Windows does not have it.
   const setRaw = (isRaw: boolean) => Deno.stdin.setRaw(isRaw, { cbreak: !IS_WINDOWS });
@@ -105,17 +101,6 @@ function isColourOff(): boolean {
   return Boolean(Deno.env.get("NO_COLOR")) || /^(0|false)$/.test(Deno.env.get("FORCE_COLOR") ?? "");
 }
 
-/** A parent that shares the pipe, as Node does, may have made it non-blocking. */
-async function whenReady<T>(operation: () => Promise<T>): Promise<T> {
-  for (;; await sleep(5)) {
-    try {
-      return await operation();
-    } catch (error) {
-      if (!(error instanceof Deno.errors.WouldBlock)) throw error;
-    }
-  }
-}
-
 function terminalColumns(): number {
   try {
     return Deno.consoleSize().columns || 80;
@@ -123,8 +108,4 @@ function terminalColumns(): number {
     // A terminal that nobody has sized, as in a container.
     return 80;
   }
-}
-
-function streamFailure(what: string, { error, hint }: { error: unknown; hint: string }): DecisionscopeError {
-  return new DecisionscopeError("io_error", `${what}: ${(error as Error).message}`, { hint });
 }

@@ -4,6 +4,7 @@ import { UserFile } from "../../files/user_file.ts";
 import { checkPin } from "../../pins/check.ts";
 import { askForPin, digestOf, type Pin, pinFrom, pinKey } from "../../pins/pin.ts";
 import { formatPin, type PinFile } from "../../pins/pin_file.ts";
+import { renewedPin } from "../../pins/renewal.ts";
 import type { Query } from "../../record/types.ts";
 import { type Answer, holdFailure } from "../../record/verdict.ts";
 import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
@@ -14,7 +15,7 @@ import { createLayout } from "../render/layout.ts";
 import { type CheckedPin, placed } from "./check_pins.ts";
 import { findingsOf } from "./findings.ts";
 import { findingBlocks } from "./gate_text.ts";
-import { nextStep } from "./next_step.ts";
+import { nextSteps } from "./next_step.ts";
 import { receipt } from "./pin_receipt.ts";
 import { canReview, confirm } from "./review.ts";
 
@@ -41,7 +42,7 @@ export async function addPin(
   let replaced: Pin[] = [];
   if (file && before) {
     const shown = expect === undefined && canReview(io) ? changesIn(before, pinned, verdict) : [];
-    if (shown.length > 0 && !await confirm(findingsOf(shown, globals), { io, layout })) {
+    if (shown.length > 0 && !await confirm(findingsOf(shown, globals), { io, layout, globals })) {
       throw notAccepted("Nothing was saved");
     }
     const accepted = new Set(shown.map(({ pin }) => pinKey(pin)));
@@ -50,11 +51,14 @@ export async function addPin(
       const unseen = expect
         ? []
         : changesIn(pins, pinned, verdict).filter(({ pin }) => !accepted.has(pinKey(pin)));
-      if (unseen.length === 0) replaced = pins.set(pinned);
+      if (unseen.length > 0) return unseen;
+      const renewals = pins.entriesFor(pinned)
+        .map(({ pin }) => renewedPin({ pin, check: checkPin(pin, verdict, orgId) }, orgId));
+      replaced = pins.set(renewals.find((renewal) => renewal?.id) ?? pinned);
       return unseen;
     });
     if (unseen.length > 0) {
-      for (const pin of unseen) pin.next = await nextStep(pin.check, { file: name, globals });
+      for (const pin of unseen) pin.next = await nextSteps(pin.check, { file: name, globals });
       await io.stderr.write(findingBlocks(findingsOf(unseen, globals), layout));
       throw notAccepted("Nothing was saved. Read the new answer, and take the next step above");
     }

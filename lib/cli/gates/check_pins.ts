@@ -6,7 +6,7 @@ import { checkAgainstRecord } from "../../pins/verify.ts";
 import { EXIT } from "../../support/exit_codes.ts";
 import type { Context } from "../context/command.ts";
 import { Progress } from "../render/progress.ts";
-import { type NextStep, nextStep } from "./next_step.ts";
+import { type NextStep, nextSteps } from "./next_step.ts";
 
 export interface CheckedPin extends PinEntry {
   /** Undefined for stdin. */
@@ -15,7 +15,7 @@ export interface CheckedPin extends PinEntry {
   check: PinCheck;
   /** The place of a pin that has the same query and a different answer. */
   conflictsWith?: string;
-  next?: NextStep;
+  next?: NextStep[];
 }
 
 export interface GateReport {
@@ -23,12 +23,14 @@ export interface GateReport {
   /** The record's host. */
   host: string;
   organization: Organization;
+  /** The submodules whose pins were left out. */
+  submodules: string[];
   globals: Context["globals"];
 }
 
 export async function checkPins(
   files: PinFile[],
-  { io, client, endpoint, globals }: Context,
+  { io, client, endpoint, globals, prepared }: Context,
   options: Parameters<typeof checkAgainstRecord>[2],
 ): Promise<GateReport> {
   const entries = files.flatMap(({ name, entries }) => entries.map((entry) => placed(entry, name)));
@@ -43,10 +45,11 @@ export async function checkPins(
   const pins = await Promise.all(entries.map(async (entry, index) => {
     const check = checks[index];
     if (check.state === "stands") return { ...entry, check };
-    const next = await nextStep(check, { file: entry.file, globals });
+    const next = await nextSteps(check, { file: entry.file, globals });
     return { ...entry, check, conflictsWith: conflictOf(entry), next };
   }));
-  return { pins, host: globals.demo ? "the demo" : endpoint().host, organization, globals };
+  const host = globals.demo ? "the demo" : endpoint().host;
+  return { pins, host, organization, submodules: prepared.pinSet!.submodules, globals };
 }
 
 type PlacedPin = Omit<CheckedPin, "check">;

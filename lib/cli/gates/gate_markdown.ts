@@ -4,11 +4,11 @@ import { questionOf } from "../render/decision_text.ts";
 import { bold, bullets, document, heading, literal, paragraph } from "../render/markdown.ts";
 import type { GateReport } from "./check_pins.ts";
 import { type Finding, findingsOf } from "./findings.ts";
-import { placesOf, plainRows, recordOf, STATE_WORDS, summaryOf } from "./gate_rows.ts";
+import { LEFT_OUT, placesOf, plainRows, recordOf, STATE_WORDS, stepLabel, summaryOf } from "./gate_rows.ts";
 import { OUTAGE_MARKER } from "./outage.ts";
 
 export function markdownReport(report: GateReport): string {
-  const { pins, globals } = report;
+  const { pins, submodules, globals } = report;
   const standing = pins.filter(({ check }) => check.state === "stands");
   const failing = pins.filter(({ check }) => check.state !== "stands");
   const isOutage = failing.length > 0 &&
@@ -16,6 +16,7 @@ export function markdownReport(report: GateReport): string {
   return document([
     heading(2, `${failing.length > 0 ? "❌" : "✅"} ${summaryOf(pins)}`),
     paragraph("Record: ", literal(recordOf(report))),
+    ...submodules.length > 0 ? [paragraph(`${LEFT_OUT} `, literal(submodules.join(", ")))] : [],
     ...globals.demo ? [paragraph(bold("Demo: checked against sample decisions, not your record."))] : [],
     ...findingsOf(failing, globals).flatMap(section),
     ...standing.length === 0 ? [] : [
@@ -26,17 +27,17 @@ export function markdownReport(report: GateReport): string {
 }
 
 function section(finding: Finding): RootContent[] {
-  const { check, pins, next: { advice = "", command } = {} } = finding;
+  const { check, pins, next = [] } = finding;
   const { places, more } = placesOf(pins);
   return [
     heading(3, `${titleOf(check.state)}: `, literal(questionOf(check.query))),
     paragraph(...places.flatMap((place, index) => [index ? ", " : "In ", literal(place)]), `${more}.`),
-    bullets([
-      ...plainRows(finding).map(([label, text]) => [bold(label), ": ", literal(text)]),
+    bullets(plainRows(finding).map(([label, text]) => [bold(label), ": ", literal(text)])),
+    ...next.flatMap(({ advice, command }, index) => [
       // The advice for an error can quote the endpoint. All other advice is the program's own text.
-      [bold("Next"), ": ", check.state === "error" ? literal(advice) : advice],
+      paragraph(bold(stepLabel(index)), ": ", check.state === "error" ? literal(advice) : advice),
+      ...command ? [{ type: "code" as const, lang: "sh", value: command }] : [],
     ]),
-    ...command ? [{ type: "code" as const, lang: "sh", value: command }] : [],
   ];
 }
 

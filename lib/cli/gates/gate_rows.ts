@@ -15,6 +15,8 @@ export const STATE_WORDS = {
   error: "not checked",
 };
 
+export const LEFT_OUT = "Submodules are checked only when they are named. Left out:";
+
 export function termRows(label: string, { answer, conditions }: Terms): Row[] {
   return [[label, answer], ["Conditions", conditions ?? undefined]];
 }
@@ -79,11 +81,17 @@ export function plainRows(pin: CheckedPin): [label: string, text: string][] {
   );
 }
 
-/** A pin's rows and its next step, a line each. */
+/** A pin's rows and its next steps, a line each. */
 export function plainLines(pin: CheckedPin): string[] {
-  const { advice, command } = pin.next ?? {};
-  const rows = plainRows(pin).map((row) => row.join(": "));
-  return [...rows, ...advice ? [`Next: ${oneLine(advice)}`] : [], ...command ? [command] : []];
+  const steps = (pin.next ?? []).flatMap(({ advice, command }, index) => [
+    `${stepLabel(index)}: ${oneLine(advice)}`,
+    ...command ? [command] : [],
+  ]);
+  return [...plainRows(pin).map((row) => row.join(": ")), ...steps];
+}
+
+export function stepLabel(index: number): string {
+  return index === 0 ? "Next" : "Then";
 }
 
 /** The first `most` places of some pins, and how many more there are. */

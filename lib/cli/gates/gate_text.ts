@@ -5,7 +5,8 @@ import { questionOf } from "../render/decision_text.ts";
 import type { Layout, Style } from "../render/layout.ts";
 import type { GateReport } from "./check_pins.ts";
 import { type Finding, findingsOf } from "./findings.ts";
-import { pinRows, placesOf, recordOf, summaryOf } from "./gate_rows.ts";
+import { LEFT_OUT, pinRows, placesOf, recordOf, stepLabel, summaryOf } from "./gate_rows.ts";
+import type { NextStep } from "./next_step.ts";
 
 type Word = PinCheck["state"] | "renewed";
 
@@ -24,34 +25,38 @@ function heading(text: string, word: Word, layout: Layout): string {
 }
 
 export function findingBlock(finding: Finding, layout: Layout, word: Word = finding.check.state): string {
-  const { check, pins, place, next } = finding;
+  const { check, pins, place, next = [] } = finding;
   const { places, more } = placesOf(pins);
   const isShared = pins.length > 1;
   const table = layout.table([
     ...pinRows(finding, layout.hasColour),
     ["Pinned in", isShared ? places.map(oneLine).join("\n") + more : undefined],
-    ["Next", next?.advice],
   ]);
-  // The command is not wrapped, and has no bar before it, so that it can be copied.
-  const command = next?.command ? `\n  ${layout.paint(next.command, "cyan")}\n` : "";
   return heading(
     `${questionOf(check.query)} [${isShared ? count(pins.length, "pin") : place}]`,
     word,
     layout,
   ) +
-    (table && `${table}${command}\n`);
+    (table && `${table}${stepLines(next, layout)}\n`);
+}
+
+/** A command is not wrapped, and has no bar before it, so that it can be copied. */
+function stepLines(steps: NextStep[], layout: Layout): string {
+  return steps.map(({ advice, command }, index) =>
+    layout.table([[stepLabel(index), advice]]) + (command ? `\n  ${layout.paint(command, "cyan")}\n` : "")
+  ).join("\n");
 }
 
 /** If the conclusion gives the error of several pins, their block leaves it out. */
 export function findingBlocks(findings: Finding[], layout: Layout): string {
   const main = commonestError(findings);
   return findings.map((finding) => {
-    const { check, pins, next } = finding;
+    const { check, pins, next = [] } = finding;
     if (check.state !== "error" || pins.length === 1) return findingBlock(finding, layout);
     const { places, more } = placesOf(pins, ERROR_PLACES_SHOWN);
     const title = `${count(pins.length, "pin")} not checked [${places.join(", ")}${more && ", …"}]`;
     return heading(title, "error", layout) +
-      (finding === main ? "" : `${layout.table([...pinRows(finding), ["Next", next?.advice]])}\n`);
+      (finding === main ? "" : `${layout.table(pinRows(finding))}${stepLines(next, layout)}\n`);
   }).join("");
 }
 
@@ -62,7 +67,11 @@ export function conclusion(report: GateReport, total?: number): string {
   const cause = check?.state === "error"
     ? `Error: ${oneLine(check.error.message)}\n${oneLine(check.error.hint)}\n`
     : "";
-  return `${cause}${summaryOf(report.pins, total)} (record: ${recordOf(report)})\n`;
+  return `${cause}${leftOutLine(report)}${summaryOf(report.pins, total)} (record: ${recordOf(report)})\n`;
+}
+
+export function leftOutLine({ submodules }: GateReport): string {
+  return submodules.length > 0 ? `${LEFT_OUT} ${submodules.map(oneLine).join(", ")}\n` : "";
 }
 
 function commonestError(findings: Finding[]): Finding | undefined {

@@ -3,6 +3,7 @@ import type { PinCheck } from "../../pins/check.ts";
 import { digestOf, entryIdOf } from "../../pins/pin.ts";
 import type { HoldReason } from "../../record/verdict.ts";
 import { MAX_PIN_FILES } from "../../support/limits.ts";
+import { truncate } from "../../support/text.ts";
 import type { Context } from "../context/command.ts";
 import { shellQuote } from "../render/shell_quote.ts";
 
@@ -17,35 +18,34 @@ const HOLD_ADVICE: Record<HoldReason, string> = {
   closed:
     "This decision was dropped or replaced, so waiting will not help. If another one replaced it, pin that. " +
     "Delete this pin's line only if the work no longer depends on it.",
-  no_record: "The record no longer finds an answer. Ask the decision's owner, or pin a rephrased question " +
-    "and delete this pin's line.",
+  no_record:
+    "If it was not dropped, ask the decision's owner, or pin a rephrased question and delete this pin's line.",
   not_observed: "Ask the record's operator to connect that system, or confirm the decision with its owner.",
   no_answer: "The subject is undecided again. Wait for a new decision, then check again.",
   unrecognized: "Ask the decision's owner, and check for a newer version of decisionscope.",
   record_unavailable: "Try again in a moment.",
 };
 
-export const NARROWER_QUESTION =
-  "Pin a narrower question, with --type decision or --owner, and delete this pin's line.";
+const NARROWER_QUESTION =
+  "If it was not dropped, pin a narrower question, with --type decision or --owner, and delete this pin's line.";
+/** Enough to tell decisions apart, and few enough for a command that can be read. */
+const SEARCH_WORDS = 8;
 
 type Globals = Context["globals"];
 
-export async function nextStep(
+export async function nextSteps(
   check: PinCheck,
   { file, globals }: { file?: string; globals: Globals },
-): Promise<NextStep> {
-  if (check.state === "error") return { advice: check.error.hint };
-  if (check.state === "hold") return { advice: HOLD_ADVICE[check.reason] };
+): Promise<NextStep[]> {
+  if (check.state === "error") return [{ advice: check.error.hint }];
+  if (check.state === "hold") return [...searchSteps(check, globals), { advice: HOLD_ADVICE[check.reason] }];
   if (file === undefined) {
-    return {
-      advice: `${
-        beforeRenewing(check)
-      } run verify with the pin file's name. It then prints the command that renews this pin.`,
-    };
+    const step = "run verify with the pin file's name. It then prints the command that renews this pin.";
+    return renewalSteps(check, { advice: step }, globals);
   }
   // A shell drops the newlines at the end of a substituted word, so it could not ask the same query.
   if (Object.values(check.query).some((text) => text.endsWith("\n"))) {
-    return reviewStep(check, { files: [file], globals });
+    return reviewSteps(check, { files: [file], globals });
   }
 
   const { question, ...filters } = check.query;
@@ -54,37 +54,66 @@ export async function nextStep(
     question.startsWith("-") ? flag("question", question) : shellQuote(question),
     ...Object.entries({ ...filters, file, expect }).map(([name, value]) => flag(name, value)),
   ];
-  return { advice: `${beforeRenewing(check)} renew this pin:`, command: pinCommand(words, globals) };
+  return renewalSteps(
+    check,
+    { advice: "renew this pin:", command: commandOf(["pin", ...words], globals) },
+    globals,
+  );
 }
 
-export function reviewStep(
+export function reviewSteps(
   check: PinCheck,
   { files, globals }: { files: string[]; globals: Globals },
-): NextStep {
-  return {
-    advice: `${beforeRenewing(check)} accept it in a review:`,
-    command: refreshCommand(files, globals),
-  };
+): NextStep[] {
+  return renewalSteps(
+    check,
+    { advice: "accept it in a review:", command: refreshCommand(files, globals) },
+    globals,
+  );
+}
+
+/** What a person should know at the prompt of a review. */
+export function promptSteps(check: PinCheck, globals: Globals): NextStep[] {
+  const step = 'accept it. verify then passes with this answer, even if the answer is "no".';
+  return renewalSteps(check, { advice: step }, globals);
 }
 
 /** It has as many files as one run takes. The next report then names the rest. */
 export function refreshCommand(files: string[], globals: Globals): string {
   const names = files.slice(0, MAX_PIN_FILES.write).map((name) => shellQuote(name.replace(/^-/, "./-")));
-  return pinCommand(["--refresh", ...names], globals);
+  return commandOf(["pin", "--refresh", ...names], globals);
 }
 
-function beforeRenewing(check: PinCheck): string {
-  return check.state === "changed" && check.relation === "unknown"
+/** `step` completes the sentence that says when to renew. */
+function renewalSteps(check: PinCheck, step: NextStep, globals: Globals): NextStep[] {
+  const search = searchSteps(check, globals);
+  const condition = search.length > 0
     ? `${NARROWER_QUESTION} Only if this is the same decision, and the work should still go ahead,`
     : "Read the new answer. Only if the work should still go ahead,";
+  return [...search, { ...step, advice: `${condition} ${step.advice}` }];
 }
 
-function pinCommand(words: string[], globals: Globals): string {
+/** When a decision is dropped, its question finds a neighbour or nothing. That must not pass for a vague question. */
+function searchSteps(check: PinCheck, globals: Globals): NextStep[] {
+  const mayBeDropped = (check.state === "changed" && check.relation === "unknown") ||
+    (check.state === "hold" && check.reason === "no_record");
+  if (!mayBeDropped) return [];
+  const { answer } = check.pinned;
+  const words = [...new Set(answer.match(/[\p{L}\p{M}\p{N}]{1,40}/gu) ?? [truncate(answer.trim(), 40)])];
+  const longest = words.toSorted((a, b) => b.length - a.length).slice(0, SEARCH_WORDS);
+  const search = flag("search", words.filter((word) => longest.includes(word)).join(" "));
+  return [{
+    advice: "The pinned decision may have been dropped. First see what became of it:",
+    command: commandOf(["list", search], globals),
+  }];
+}
+
+function commandOf(words: string[], globals: Globals): string {
   // Without these the command would ask another record, or fail.
   const carried = (["demo", "allow-http"] as const).filter((name) => globals[name]).map((name) =>
     `--${name}`
   );
-  return ["decisionscope pin", ...words, ...carried].join(" ");
+  return ["decisionscope", ...words, ...carried].join(" ");
 }
 
 function flag(name: string, value: string): string {

@@ -18,11 +18,7 @@ export async function refreshPins(
   context: Context,
 ): Promise<number> {
   const { io, globals } = context;
-  const files = await readPinFiles(
-    names,
-    context,
-    "Name the pin file: decisionscope pin --refresh decisions.lock",
-  );
+  const files = await readPinFiles(names, context);
   const piped = names.length === 0 ? files[0] : undefined;
   const printPiped = () => !piped || io.stdout.write(piped.text.replace(/\n?$/, "\n"));
   if (!piped) {
@@ -43,7 +39,7 @@ export async function refreshPins(
   await renewals.save([...plan.toUpgrade, ...plan.toRenew]);
   const layout = await createLayout(io.stderr);
   // Each answer is saved as soon as it is accepted, so Ctrl-C loses none.
-  for await (const { pins } of review(findingsOf(plan.toReview, globals), { io, layout })) {
+  for await (const { pins } of review(findingsOf(plan.toReview, globals), { io, layout, globals })) {
     await renewals.save(pins);
   }
 

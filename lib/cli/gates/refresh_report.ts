@@ -4,7 +4,7 @@ import { count, oneLine, quote } from "../../support/text.ts";
 import type { Layout } from "../render/layout.ts";
 import type { CheckedPin, GateReport } from "./check_pins.ts";
 import { filesOf, findingsOf } from "./findings.ts";
-import { conclusion, findingBlock, findingBlocks } from "./gate_text.ts";
+import { conclusion, findingBlock, findingBlocks, leftOutLine } from "./gate_text.ts";
 import type { Renewals } from "./renewals.ts";
 
 interface Outcome {
@@ -27,7 +27,7 @@ export function refreshReport(outcome: Outcome, layout: Layout): string {
       .map((finding) => findingBlock({ ...finding, next: undefined }, layout, "renewed")),
     findingBlocks(findingsOf(failing.filter((pin) => !reviewed.has(pin)), report.globals), layout),
     ...notesOn(outcome).map((note) => `${note}\n`),
-    failing.length > 0 ? conclusion({ ...report, pins: remaining }, report.pins.length) : "",
+    failing.length > 0 ? conclusion({ ...report, pins: remaining }, report.pins.length) : leftOutLine(report),
   ].join("");
 }
 
@@ -41,7 +41,7 @@ function notesOn({ report, acceptance, plan, renewals, remaining }: Outcome): st
     `Upgraded ${count(upgraded.length, "pin")} to format 2, for organization ${quote(report.organization)}`,
     renewed.length > 0 && `Renewed ${count(renewed.length, "pin")}${inFiles(renewed)}`,
     acceptance === "none" && remaining.some(({ check }) => check.state === "changed") &&
-    "No new answer was accepted. To review them, run pin --refresh FILE on a terminal",
+    "No new answer was accepted. To review them, run pin --refresh on a terminal",
     plan.foreign.length > 0 && `Nothing was written${inFiles(plan.foreign)}`,
     ...renewals.errors.map(({ message, hint }) => `Error: ${oneLine(message)}\n${oneLine(hint)}`),
   ].filter((note) => note !== false);

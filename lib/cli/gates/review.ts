@@ -1,9 +1,10 @@
 /** Asks a person about each change, one at a time. */
+import type { Context } from "../context/command.ts";
 import type { Io } from "../context/io.ts";
 import type { Layout } from "../render/layout.ts";
 import type { Finding } from "./findings.ts";
 import { findingBlock } from "./gate_text.ts";
-import { NARROWER_QUESTION } from "./next_step.ts";
+import { promptSteps } from "./next_step.ts";
 
 type Choice = "accept" | "skip" | "quit";
 
@@ -20,6 +21,7 @@ export function canReview({ stdin, stderr }: Io): boolean {
 interface Screen {
   io: Io;
   layout: Layout;
+  globals: Context["globals"];
 }
 
 /** Yields the changes that the person accepts. */
@@ -36,13 +38,9 @@ export async function confirm(changes: Finding[], screen: Screen): Promise<boole
   return await ask(changes, "", screen) === "accept";
 }
 
-async function ask(changes: Finding[], position: string, { io, layout }: Screen): Promise<Choice> {
+async function ask(changes: Finding[], position: string, { io, layout, globals }: Screen): Promise<Choice> {
   for (const change of changes) {
-    const isOtherEntry = change.check.state === "changed" && change.check.relation === "unknown";
-    const advice =
-      `${isOtherEntry ? `${NARROWER_QUESTION} Accept only if this is the same decision. ` : ""}` +
-      'If you accept, verify passes with this answer, even if the answer is "no".';
-    await io.stderr.write(findingBlock({ ...change, next: { advice } }, layout));
+    await io.stderr.write(findingBlock({ ...change, next: promptSteps(change.check, globals) }, layout));
   }
   for (;;) {
     const reply = await io.prompt(`${layout.paint(`${position}Accept? [y]es, [N]o, [q]uit:`, "cyan")} `);

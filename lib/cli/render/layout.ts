@@ -3,7 +3,8 @@ import { escapeControls, oneLine } from "../../support/text.ts";
 import type { Output } from "../context/io.ts";
 import { type Measure, wrap } from "./wrap.ts";
 
-const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36, removed: "31;4", added: "32;1;4" };
+/** New words are not green, since they may say no. */
+const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36, removed: "31;4", added: "33;1;4" };
 /** Longer lines are hard to read, and break when pasted. */
 const WIDEST_LINE = 100;
 const NARROWEST_TEXT = 20;

@@ -1,29 +1,13 @@
-/** The time of a gate must grow no faster than its pins and files. */
+/** The time of a gate must grow no faster than its pins. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import {
-  checkAllStand,
-  edited,
-  pinText,
-  standingPin,
-  standingPins,
-  writePins,
-} from "../../load/pin_files.ts";
+import { edited, pinText, standingPin, standingPins, writePins } from "../../load/pin_files.ts";
 import { rounded, seconds } from "../../load/report.ts";
 import { type Bench, inTurns, openSite, type Row } from "../bench.ts";
 
 export async function manyPins(bench: Bench): Promise<Row[]> {
   await using site = await openSite(bench);
   const file = join(bench.home, "many.lock");
-
-  async function onePinFiles(files: number) {
-    for (const [n, pin] of standingPins(files).entries()) {
-      await writePins(join(bench.home, `${files}/${n}/decisions.lock`), [pin]);
-    }
-    const run = await site.run(site.ours("verify", `${files}/*/decisions.lock`));
-    checkAllStand(run, files);
-    return run;
-  }
 
   /** Half have one answer and half have their own, since equal pins and conflicting ones cost different work. */
   async function changedPins(length: number) {
@@ -45,7 +29,6 @@ export async function manyPins(bench: Bench): Promise<Row[]> {
   }
 
   return [
-    await growth("`verify`, 4,000 one-pin files", onePinFiles, { sizes: [500, 4000], atMost: 8 }),
     await growth("10,000 changed pins, one question", changedPins, { sizes: [2500, 10_000], atMost: 5 }),
     await growth("`--accept-all`, 10,000 pins", acceptAll, { sizes: [2500, 10_000], atMost: 5 }),
   ];

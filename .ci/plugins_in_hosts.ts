@@ -1,0 +1,254 @@
+/**
+ * Installs each plugin in its real host with the line in docs/agents.md, and runs it against a scripted model:
+ *
+ *     HOSTS_SCRIPT=$PWD/.ci/plugins_in_hosts.ts ../shared/tools/hosts "$PWD/dist/decisionscope"
+ *
+ * Copilot CLI must be on the PATH.
+ */
+import assert from "node:assert/strict";
+import { cpSync, globSync } from "node:fs";
+import { join } from "node:path";
+import { type Options, startEndpoint } from "../../shared/acceptance/endpoint.ts";
+import { type Env, folder, group, main, repository, toLines } from "../../shared/acceptance/harness.ts";
+import { type Host, hosts, shownFor } from "../../shared/acceptance/hosts.ts";
+import { found, pin2Of, replacedBy } from "../../shared/acceptance/payloads.ts";
+import type { Call } from "../../shared/acceptance/scripted_model.ts";
+import { ON_LOOPBACK } from "../scripts/load/loopback.ts";
+import { ROOT } from "../scripts/shell.ts";
+import { blocksUnder, page } from "../tests/support/docs.ts";
+
+interface Agent {
+  /** Every tool is allowed, so only the hook can stop one. */
+  command: string;
+  /** The model's address, and nothing of decisionscope's. */
+  setUp: Host["setUp"];
+  /** For a host that has no plugin. */
+  projectFiles?: Env;
+  shell(command: string): Call;
+  create(path: string): Call;
+  subagent?: Call;
+}
+
+const SUBAGENT_TASK = "Count the zebras.";
+
+const AGENTS: Record<string, Agent> = {
+  claude: {
+    command: "CLAUDE_CODE_MCP_STARTUP_WAIT_MS=60000 claude -p go --add-dir ../.. " +
+      "--allowedTools Bash,Write,Agent,mcp__plugin_decisionscope_decisionscope",
+    setUp: (model) => ({ env: hosts.claude.setUp(model).env, files: {} }),
+    shell: (command) => ({ tool: "Bash", args: { command } }),
+    create: (file_path) => ({ tool: "Write", args: { file_path, content: "new\n" } }),
+    subagent: {
+      tool: "Agent",
+      args: { description: "Count", prompt: SUBAGENT_TASK, subagent_type: "Explore" },
+    },
+  },
+  codex: {
+    command: "codex exec --sandbox=danger-full-access --dangerously-bypass-hook-trust " +
+      "--config mcp_optional_startup_grace_ms=60000 go",
+    setUp(model) {
+      const config = hosts.codex.setUp(model).files[".codex/config.toml"];
+      return {
+        env: {},
+        files: {
+          ".codex/config.toml": config.split("[mcp_servers")[0].replace("features.plugins = false", ""),
+        },
+      };
+    },
+    shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
+    // A model that Codex does not know sends its patches through the shell.
+    create: (path) =>
+      AGENTS.codex.shell(
+        `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+new\n*** End Patch\nEOF`,
+      ),
+    subagent: { tool: "spawn_agent", args: { message: SUBAGENT_TASK } },
+  },
+  gemini: {
+    command: `${hosts.gemini.command.join(" ")} --approval-mode=yolo --include-directories ../..`,
+    setUp(model) {
+      const { env, files } = hosts.gemini.setUp(model);
+      const settings = { ...JSON.parse(files[".gemini/settings.json"]), mcpServers: undefined };
+      return { env, files: { ".gemini/settings.json": JSON.stringify(settings) } };
+    },
+    shell: (command) => ({ tool: "run_shell_command", args: { command } }),
+    create: (file_path) => ({ tool: "write_file", args: { file_path, content: "new\n" } }),
+  },
+  copilot: {
+    command: "copilot -p go --allow-all-tools",
+    setUp: (model) => ({
+      env: {
+        COPILOT_OFFLINE: "true",
+        COPILOT_PROVIDER_TYPE: "anthropic",
+        COPILOT_PROVIDER_BASE_URL: model,
+        COPILOT_PROVIDER_API_KEY: "scripted",
+        COPILOT_MODEL: "claude-sonnet-4.5",
+        COPILOT_ALLOW_ALL: "true",
+      },
+      files: {},
+    }),
+    projectFiles: { ".claude/settings.json": page("plugins/agents/hooks/hooks.json") },
+    shell: (command) => ({ tool: "bash", args: { command, description: "Run it" } }),
+    create: (path) => ({ tool: "create", args: { path, file_text: "new\n" } }),
+  },
+};
+
+const [INSTALL, REMOVE] = blocksUnder("docs/agents.md", "Coding agents");
+const lineFor = (name: string, block: string) =>
+  block.split("\n").find((line) => line.startsWith(name)) ?? "true";
+
+const REVERSAL = "Do not ship onboarding.";
+const BILLING = { ...found, answer: "Bill in euros only.", conditions: "Until the audit ends." };
+const pinFile = (question: string, { answer, conditions }: { answer: string; conditions: string | null }) =>
+  toLines([pin2Of(question, answer, { conditions })]);
+const PINS = {
+  "decisions.lock": pinFile("billing", BILLING),
+  "services/web/decisions.lock": pinFile("onboarding", found),
+};
+
+const STANDING: Options = { answers: { billing: BILLING, onboarding: found } };
+const REVERSED: Options = { answers: { billing: BILLING, onboarding: replacedBy(REVERSAL) } };
+const SILENT: Options = { intercept: () => new Promise(() => {}) };
+
+/** Passes requests on to the model, and keeps them. A subagent's are only kept, so that it makes no call. */
+function startRelay(model: string, requests: string[]) {
+  const stop = new AbortController();
+  const server = Deno.serve({ ...ON_LOOPBACK, signal: stop.signal }, async (request) => {
+    const body = await request.text();
+    requests.push(body);
+    // Codex does not wait for its subagent, so the parent's last reply does.
+    for (
+      let tries = 0;
+      body.includes(SUBAGENT_TASK) && !requests.some(isFromSubagent) && tries < 300;
+      tries++
+    ) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+    return await fetch(model + new URL(request.url).pathname, {
+      method: "POST",
+      body: isFromSubagent(body) ? "{}" : body,
+    });
+  });
+  return { url: `http://127.0.0.1:${server.addr.port}`, [Symbol.dispose]: () => stop.abort() };
+}
+
+function isFromSubagent(request: string): boolean {
+  return request.includes(SUBAGENT_TASK) && !/"(tool_result|function_call_output)"/.test(request);
+}
+
+/** Installs the plugin, starts the host in a subfolder of a new repository, and has the model make one call. */
+async function runSession(
+  name: string,
+  callIn: (top: string) => Call,
+  { record: recordOptions = REVERSED, pins = PINS as Env, isRemoved = false } = {},
+) {
+  const { command, setUp, projectFiles } = AGENTS[name];
+  using stack = new DisposableStack();
+  const record = stack.use(startEndpoint(recordOptions));
+  const project = stack.use(
+    repository({}, { ...pins, ...projectFiles, "services/api/deploy": "touch deployed.new\n" }),
+  );
+  project.git("worktree", "add", "trees/x");
+  const clone = stack.use(folder({}));
+  for (const part of [".claude-plugin", "plugins"]) {
+    cpSync(join(ROOT, part), join(clone.path, part), { recursive: true });
+  }
+
+  const steps = [INSTALL, ...isRemoved ? [REMOVE] : []].map((block) =>
+    lineFor(name, block).replace("CLONE", clone.path)
+  );
+  // Gemini CLI asks before it installs.
+  const script = `yes | (${steps.join(" && ")}) && cd ${project.path}/services/api && ${command}`;
+  const requests: string[] = [];
+  const call = callIn(project.path);
+  const result = await shownFor({
+    command: ["sh", "-c", script],
+    setUp(model) {
+      const { env, files } = setUp(stack.use(startRelay(model, requests)).url);
+      return { env: { ...env, ...record.env }, files };
+    },
+  }, call);
+  return {
+    /** The first request that offers tools, which comes before any of them runs. */
+    start: requests.find((request) => request.includes(call.tool)) ?? "",
+    subagentStart: requests.find(isFromSubagent) ?? "",
+    result,
+    created: globSync("**/*.new", { cwd: project.path }),
+    recordRequests: record.seen.length,
+  };
+}
+
+type Session = Awaited<ReturnType<typeof runSession>>;
+
+function assertBlocked({ created, result }: Session, reason: string): void {
+  assert.deepEqual(created, []);
+  assert.ok(result.includes(reason), `the model was not told why: ${result}`);
+  assert.match(result, /ask the user/i);
+  assert.doesNotMatch(result, /decisionscope pin|--expect|--accept-all/);
+}
+
+function assertGivenDecisions(request: string): void {
+  for (const text of [BILLING.answer, BILLING.conditions, found.answer, REVERSAL]) {
+    assert.ok(request.includes(text), `the model was not given "${text}"`);
+  }
+}
+
+// One host at a time: on a busy machine, several would starve the hook until its deadline.
+let previous: Promise<unknown> = Promise.resolve();
+function inTurn(body: () => Promise<void>): Promise<void> {
+  const turn = previous.then(body);
+  previous = turn.catch(() => {});
+  return turn;
+}
+
+for (const [name, { shell, create, subagent, projectFiles }] of Object.entries(AGENTS)) {
+  const test = (title: string, body: () => Promise<void>) => group(name)(title, () => inTurn(body));
+  const deploy = () => shell("sh ./deploy");
+  const edit = (top: string) => create(`${top}/services/api/page.new`);
+  const [DEPLOYED, EDITED] = [["services/api/deployed.new"], ["services/api/page.new"]];
+
+  test("the model is given the decisions, and a deploy runs only while every pin stands", async () => {
+    const session = await runSession(name, deploy);
+    assertGivenDecisions(session.start);
+    assertBlocked(session, REVERSAL);
+    assert.deepEqual((await runSession(name, deploy, { record: STANDING })).created, DEPLOYED);
+  });
+
+  test("an edit under a changed pin is blocked in a nested work tree, and one elsewhere goes ahead", async () => {
+    assertBlocked(await runSession(name, (top) => create(`${top}/trees/x/services/web/page.new`)), REVERSAL);
+    assert.deepEqual((await runSession(name, edit)).created, EDITED);
+  });
+
+  test("with no pins, a deploy and an edit go ahead with no request", async () => {
+    for (const [call, expected] of [[deploy, DEPLOYED], [edit, EDITED]] as const) {
+      const { created, recordRequests } = await runSession(name, call, { pins: {} });
+      assert.deepEqual([created, recordRequests], [expected, 0]);
+    }
+  });
+
+  if (subagent) {
+    test("a subagent is given the decisions", async () => {
+      assertGivenDecisions((await runSession(name, () => subagent)).subagentStart);
+    });
+  }
+  if (projectFiles) continue;
+
+  test("the model can call query_decision", async () => {
+    const { result } = await runSession(
+      name,
+      () => ({ tool: "query_decision", args: { question: "billing" } }),
+    );
+    assert.ok(result.includes(BILLING.answer), result);
+  });
+
+  test("a record that never answers blocks a guarded command before the host's timeout", async () => {
+    const session = await runSession(name, deploy, { record: SILENT });
+    assert.ok(session.start.includes("NOT CHECKED"), "the model was not told at the start");
+    assertBlocked(session, "the pinned decisions could not be checked");
+  });
+
+  test("the manual's line removes the plugin", async () => {
+    assert.deepEqual((await runSession(name, deploy, { isRemoved: true })).created, DEPLOYED);
+  });
+}
+
+await main(Deno.args);

@@ -1,0 +1,87 @@
+/**
+ * Which shell commands are guarded, and which only a person may run. A rule is a row of words, and each word is a
+ * regular expression for a whole name, in any letter case.
+ */
+
+/** These ship something. Other words may come before and between theirs. */
+export const SHIPPING = [
+  "git push",
+  "gh|glab pr|mr|api merge",
+  "docker|podman|buildah|helm|gem|nuget push|--push",
+  "twine upload",
+  "terraform|tofu|terragrunt apply|destroy",
+  "pulumi up|update|destroy",
+  "kubectl|oc apply|create|replace|patch|rollout|set|scale|delete",
+  "helm|helmfile upgrade|install|rollback|apply|sync",
+  "vercel(@.*)? --prod|promote",
+];
+
+/** A program, subcommand or task with such a name ships something too. A bare `Release` is a build setting. */
+export const SHIPPING_NAMES = [
+  /deploy/i,
+  /(?<![a-z])(publish|release|goreleaser)(?![a-z])/,
+  /^(Publish|Release)[.-]/,
+];
+
+/** These ship nothing, whatever their arguments say. Only options may come between their words. */
+export const HARMLESS = [
+  "cat|bat|head|tail|less|more|nl|wc|sort|uniq|cut|tr|diff|cmp|jq|yq|sed|awk|tee|echo|printf|strings|xxd",
+  "ls|tree|find|fd|grep|egrep|fgrep|rg|ag|stat|file|du|which|type|man|realpath|dirname|basename|ps|pgrep",
+  "cd|pushd|mkdir|rmdir|touch|chmod|chown|cp|mv|rm|ln|tar|zip|unzip|export|unset|for|case|test|\\[\\[?",
+  "vi|vim|nvim|nano|code|apply_patch|decisionscope",
+  "dir|(get|select|test|write|where|format)-\\w+|(new|remove|copy|move)-item|(set|add)-(content|location)",
+  "pytest|jest|vitest|mocha|rspec|eslint|prettier|tsc|ruff|black|mypy|shellcheck|actionlint|yamllint",
+  "npm|pnpm|yarn|bun|deno|cargo|go|dotnet|pip3? test|lint|fmt|check|vet|build|install|i|ci|add|view|ls",
+  "npm|pnpm|yarn|bun run|exec test|lint|jest|vitest|eslint|prettier",
+  "git add|apply|branch|checkout|cherry-pick|commit|merge|mv|rebase|reset|restore|revert|rm|stash|switch|tag",
+  "git blame|clone|config|describe|diff|fetch|grep|help|log|ls-\\w+|pull|remote|rev-\\w+|show|status|worktree",
+  "gh|glab issue|search",
+  "gh|glab pr|mr create|edit|comment|review|checkout|checks|diff|status",
+  "gh|glab \\w+ list|view|watch|download",
+  "kubectl|oc get|describe|logs|top|diff|explain|config|wait|auth",
+  "kubectl|oc rollout status|history",
+  "terraform|tofu|terragrunt init|plan|validate|fmt|show|output",
+  "helm template|lint|list|status|history|get|show|diff",
+  "docker|podman ps|logs|pull|images|inspect",
+];
+
+/** These come before the real program, and change nothing about it. */
+export const PREFIXES = [
+  "[a-z_]\\w*=[^]*",
+  "if|then|elif|else|while|until|do|!|\\{",
+  "sudo|env|time|timeout|nohup|nice|xargs|exec|npx|bunx|uvx|uv|poetry|bundle|run|python3?",
+  "-m|-y|--yes|-0|--|\\d+[smh]?",
+].join("|");
+
+/** The word after one of these is its value, and not a subcommand. */
+export const OPTIONS_WITH_VALUES =
+  "-c|-n|-r|-chdir|--(git-dir|work-tree|namespace|context|repo|prefix|filter|timeout|retries)";
+
+/** These run the text that they are given. */
+export const SHELLS =
+  "(ba|da|z|k|fi)?sh|pwsh|powershell|cmd|eval|iex|invoke-expression|ssh|su|trap|watch|concurrently|--exec";
+/** With one of these, a harmless program runs another. */
+export const RUNNING_OPTIONS = "--?exec(dir)?";
+
+/** These change the files that they name. */
+export const CHANGING_FILES = [
+  "rm|mv|cp|ln|tee|truncate|unlink",
+  "git rm|mv",
+  "sed|perl -[a-z0]?[a-z]?i.*|--in-place",
+  "find -delete",
+  "(remove|move|copy|rename|new)-item|(set|add|clear)-content|out-file|del|move|copy|ren",
+];
+
+export const ENTERING_A_FOLDER = "cd|chdir|pushd|sl|(set|push)-location";
+/** Letter case counts here, since `-c` means something else. */
+export const FOLDER_OPTIONS = [
+  "-C",
+  "-chdir",
+  "--chdir",
+  "--directory",
+  "--cwd",
+  "--dir",
+  "--prefix",
+  "--work-tree",
+  "--git-dir",
+];
