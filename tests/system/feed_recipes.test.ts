@@ -213,7 +213,8 @@ Deno.test("a team is told about its own pins and about errors, with no mention a
     return chat.posts.splice(0).join("");
   }
 
-  assert.match(await posted(), /^The pins were not checked.*services/);
+  exits(await sh("git init"), 0);
+  assert.match(await posted(), /^The pins were not checked.*no pin file/);
   for (const topic of ["billing", "search", "logo"]) {
     record.decide(topic, { answer: "Go." });
     exits(
