@@ -19,7 +19,7 @@ export interface ManifestOptions {
 function startCommand(target: string): { command: string; args: string[] } {
   const path = `\${__dirname}/${installedName(target)}`;
   if (isWindows(target)) return { command: path, args: ["mcp"] };
-  // Claude Desktop may unpack files without their modes, at every install and update.
+  // Claude Desktop may unpack files without their modes, at every install and update (modelcontextprotocol/mcpb#294).
   const script = '[ -x "$0" ] || command -p chmod u+x "$0"; exec "$0" mcp';
   return { command: "/bin/sh", args: ["-c", script, path] };
 }

@@ -20,13 +20,21 @@ function findDeno() {
   return require.resolve(`@deno/${target}/deno${isWindows ? ".exe" : ""}`);
 }
 
+function hasHome() {
+  try {
+    return Boolean(process.env.HOME || require("node:os").userInfo().homedir);
+  } catch {
+    // The user has no account, as is common in a container.
+    return false;
+  }
+}
+
 /**
  * Deno does not start unless it can name a cache folder, but it can do without writing to one. A folder in /tmp
  * would let another user put code in the cache.
  */
 function cacheWithoutHome() {
-  const { HOME, XDG_CACHE_HOME } = process.env;
-  return isWindows || HOME || XDG_CACHE_HOME ? {} : { XDG_CACHE_HOME: "/dev/null" };
+  return process.env.XDG_CACHE_HOME || hasHome() ? {} : { XDG_CACHE_HOME: require("node:os").devNull };
 }
 
 function failToStart(error) {
