@@ -194,6 +194,12 @@ Deno.test("a script that is nested too deeply to read is guarded", () => {
   assert.equal(verdictOn(command), "guarded");
 });
 
+Deno.test("the limit on a command's length includes the scripts inside it", () => {
+  const script = `sh -c '${"a ".repeat(1_100_000)}'\n`;
+  assert.equal(verdictOn(script), "not guarded");
+  assert.throws(() => verdictOn(script + script), /limit of 2,000,000 tokens/);
+});
+
 Deno.test("a command may run in each folder that it enters or names a program in", () => {
   const start = resolve("/work/repo");
   for (

@@ -429,6 +429,13 @@ Deno.test("every failure of the process is exit code 2, with its cause on stderr
       [["--guard", "\bship"], status, /--guard has a control character/],
       [[], JSON.stringify(before("Write", { file: "a" })), /names no file/],
       [[], JSON.stringify(edit("a/".repeat(3000))), /4,096 characters/],
+      [
+        [],
+        JSON.stringify(
+          before("Edit", Array.from({ length: 100_001 }, (_, n) => `*** Add File: ${n}`).join("\n")),
+        ),
+        /100,000 files/,
+      ],
       [["--gaurd", "x"], status, /Did you mean --guard/],
       [["--help"], status, /Usage/],
     ]

@@ -40,7 +40,22 @@ export function isInside(folder: string, path: string): boolean {
 
 /** An absolute folder and those above it, nearest first. */
 export function ancestorsOf(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...ancestorsOf(dirname(folder))];
+  const folders = [folder];
+  for (let above; (above = dirname(folder)) !== folder; folder = above) folders.push(above);
+  return folders;
+}
+
+/** The first step of an absolute path that does not exist. A long new path then costs no more than a short one. */
+export function firstAbsentOf(path: string): string | undefined {
+  return ancestorsOf(path).findLast((step) => {
+    try {
+      Deno.lstatSync(step);
+      return false;
+    } catch (error) {
+      // Whatever looks there next reports any other failure.
+      return error instanceof Deno.errors.NotFound;
+    }
+  });
 }
 
 /**

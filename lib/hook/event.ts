@@ -3,7 +3,12 @@ import { resolveTyped } from "../files/paths.ts";
 import { concatenate } from "../support/bytes.ts";
 import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { type Fields, isFields, parseJson } from "../support/json.ts";
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PATH_CHARACTERS } from "../support/limits.ts";
+import {
+  MAX_EDITED_FILES,
+  MAX_MESSAGE_BYTES,
+  MAX_MESSAGE_SIZE,
+  MAX_PATH_CHARACTERS,
+} from "../support/limits.ts";
 import type { Reader } from "../support/lines.ts";
 import { count } from "../support/text.ts";
 import {
@@ -85,7 +90,9 @@ function editedPaths(input: Fields): string[] {
   const patched = textsAt(input, PATCH_FIELDS)
     .flatMap((patch) => Array.from(patch.matchAll(PATCHED_FILE), ([, path]) => path.trim()));
   if (paths.length + patched.length === 0) throw badEvent("is an edit that names no file");
-  return [...paths, ...patched];
+  const distinct = [...new Set([...paths, ...patched])];
+  if (distinct.length <= MAX_EDITED_FILES) return distinct;
+  throw badEvent(`edits more than the limit of ${count(MAX_EDITED_FILES, "file")}`);
 }
 
 function checkedPath(path: string): string {

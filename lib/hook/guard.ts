@@ -1,6 +1,6 @@
 /** Judges a shell command by the rules in `guard_rules.ts`. Where it is unsure, the command counts as shipping. */
 import * as rules from "./guard_rules.ts";
-import { commandOf, parseScript, type SimpleCommand } from "./shell.ts";
+import { commandOf, parseScript, type SimpleCommand, TokenBudget } from "./shell.ts";
 
 /** A simple command, from its program on. */
 export interface Part {
@@ -29,15 +29,16 @@ const PREFIX = wholeWord(rules.PREFIXES);
 const OPTION_WITH_VALUE = wholeWord(rules.OPTIONS_WITH_VALUES);
 const SHELL = wholeWord(rules.SHELLS);
 const RUNNING_OPTION = wholeWord(rules.RUNNING_OPTIONS);
+const [SUBSHELL_START, SUBSHELL_END] = ["(", ")"].map((word) => partOf(commandOf(word)));
 
 /** A team's own `--guard`. A command may have several lines, and ^ should match the start of each. */
 export function compileGuard(source: string): RegExp {
   return new RegExp(source, "m");
 }
 
-export function readScript(text: string, depth = 0): Script {
+export function readScript(text: string, budget = new TokenBudget(), depth = 0): Script {
   if (depth > MAX_NESTED_SHELLS) return { parts: [], isUnsure: true };
-  const { commands, isUnsure } = parseScript(text);
+  const { commands, isUnsure } = parseScript(text, budget);
   const script: Script = { parts: [], isUnsure };
   for (const command of commands) {
     const part = partOf(command);
@@ -48,9 +49,9 @@ export function readScript(text: string, depth = 0): Script {
     const piped = [pipedFrom.words.slice(1).join(" "), ...pipedFrom.inputs];
     const texts = [...part.words.filter(isScript), ...inputs, ...piped].filter(Boolean);
     part.words = part.words.filter((word) => !isScript(word));
-    for (const inner of texts.map((text) => readScript(text, depth + 1))) {
+    for (const inner of texts.map((text) => readScript(text, budget, depth + 1))) {
       script.isUnsure ||= inner.isUnsure;
-      for (const innerPart of [partOf(commandOf("(")), ...inner.parts, partOf(commandOf(")"))]) {
+      for (const innerPart of [SUBSHELL_START, ...inner.parts, SUBSHELL_END]) {
         script.parts.push(innerPart);
       }
     }

@@ -1,12 +1,12 @@
 /** Decides which pins apply to an event, and reads their files. Most events need none. */
-import { basename, dirname, resolve } from "node:path";
-import { followLinks, isInside, nameFrom } from "../files/paths.ts";
+import { basename, resolve } from "node:path";
+import { firstAbsentOf, followLinks, isInside, nameFrom, resolveTyped } from "../files/paths.ts";
 import { hasPinFileName, partialCheckout, searchFolders } from "../files/pin_search.ts";
 import { type FoundFile, type PinSet, readPinSet } from "../files/pin_set.ts";
 import { pinFilesAbove, workTreesOf } from "../files/work_tree.ts";
 import { type PlainError, toPlainError } from "../support/errors.ts";
 import { foldersOf } from "./command_folders.ts";
-import { pathsMeantBy } from "./edited_paths.ts";
+import { type EditTargets, targetsOf } from "./edited_paths.ts";
 import type { AgentEvent } from "./event.ts";
 import { changesPins, readScript, ships } from "./guard.ts";
 
@@ -30,7 +30,7 @@ export function scopeOf(event: AgentEvent, options: Options): Promise<Scope | un
     case "start":
       return repositoryScope(event.folders, options);
     case "edit":
-      return editScope(pathsMeantBy(event), event.folders[0], options);
+      return editScope(targetsOf(event), event.folders[0], options);
     case "command": {
       const { command, folders, toolFolder = "." } = event;
       const script = readScript(command);
@@ -38,7 +38,8 @@ export function scopeOf(event: AgentEvent, options: Options): Promise<Scope | un
         hasPinFileName(name) || options.names.some((own) => basename(own) === name);
       if (changesPins(script, isPinFile)) return { kind: "pin change" };
       if (!ships(script) && !options.guard?.test(command)) return undefined;
-      const entered = folders.flatMap((folder) => foldersOf(script, resolve(folder, toolFolder)));
+      const entered = folders.flatMap((folder) => foldersOf(script, resolveTyped(folder, toolFolder)))
+        .map((folder) => firstAbsentOf(folder) ?? folder);
       return repositoryScope([...new Set([...folders, ...entered])], options);
     }
     case "other":
@@ -46,11 +47,14 @@ export function scopeOf(event: AgentEvent, options: Options): Promise<Scope | un
   }
 }
 
-function editScope(paths: string[], cwd: string, { names }: Options): Scope | undefined {
+function editScope(
+  { files: paths, folders }: EditTargets,
+  cwd: string,
+  { names }: Options,
+): Scope | undefined {
   const pinFile = paths.find(hasPinFileName);
   if (pinFile) return { kind: "pin change", path: pinFile };
 
-  const folders = [...new Set(paths.map((path) => dirname(path)))];
   const search = new Search(cwd, names);
   search.addAbove(folders);
   const { root, files, failures } = search.read();

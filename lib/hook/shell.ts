@@ -2,6 +2,9 @@
  * Splits a shell script into its simple commands, in one pass. It reads POSIX syntax, which is near enough to
  * PowerShell's. It expands nothing, and it cannot use a library, because it runs before confinement.
  */
+import { invalidArgument } from "../support/errors.ts";
+import { MAX_SHELL_TOKENS } from "../support/limits.ts";
+import { count } from "../support/text.ts";
 
 export interface SimpleCommand {
   /** Without their quotes. A subshell starts with the lone word `(`, and ends with `)`. */
@@ -14,10 +17,26 @@ export interface SimpleCommand {
 }
 
 /** `isUnsure` means that a quote or the like was never closed, so the text after it may hide a command. */
-export function parseScript(script: string): { commands: SimpleCommand[]; isUnsure: boolean } {
-  const parser = new Parser(script);
+export function parseScript(
+  script: string,
+  budget: TokenBudget,
+): { commands: SimpleCommand[]; isUnsure: boolean } {
+  const parser = new Parser(script, budget);
   parser.readCommands();
   return parser;
+}
+
+/** A script shares it with the scripts inside it. */
+export class TokenBudget {
+  #spent = 0;
+
+  spend(): void {
+    if (++this.#spent <= MAX_SHELL_TOKENS) return;
+    throw invalidArgument(
+      `The command is longer than the limit of ${count(MAX_SHELL_TOKENS, "token")}`,
+      "Split it into several commands",
+    );
+  }
 }
 
 export function commandOf(...words: string[]): SimpleCommand {
@@ -31,6 +50,7 @@ const REDIRECTION = /\d?(?:<<[<-]?|<&?|&?>>?[|&]?)/y;
 const SEPARATOR = /&&|\|[|&]?|[;&\n)]/y;
 const END_OF_WORD = /[\s|&;()<>]/;
 const PLAIN_TEXT = /[^\s|&;()<>'"`$\\]+|[^]/y;
+const QUOTED_TEXT = /[^'"`$\\]+|[^]/y;
 /** A backslash before a name stays, since it may be part of a Windows path. */
 const ESCAPE = /\\\r?\n|\\[^\w.]/y;
 const LINE = /[^\n]*\n?/y;
@@ -41,7 +61,12 @@ class Parser {
   /** Their text starts after the current line. */
   #hereDocuments: { command: SimpleCommand; end: string; isExpanded: boolean }[] = [];
 
-  constructor(readonly script: string, readonly commands: SimpleCommand[] = [], public depth = 0) {}
+  constructor(
+    readonly script: string,
+    readonly budget: TokenBudget,
+    readonly commands: SimpleCommand[] = [],
+    public depth = 0,
+  ) {}
 
   readCommands(closer?: string): void {
     let command = commandOf();
@@ -101,7 +126,7 @@ class Parser {
       }
       command.inputs.push(text);
       if (!isExpanded) continue;
-      const inner = new Parser(text, this.commands, this.depth + 1);
+      const inner = new Parser(text, this.budget, this.commands, this.depth + 1);
       inner.#readQuoted();
       this.isUnsure ||= inner.isUnsure;
     }
@@ -115,7 +140,7 @@ class Parser {
       else if (this.#take(/'/y)) {
         word += this.#take(/[^']*/y);
         if (!this.#take(/'/y)) this.isUnsure = true;
-      } else word += this.#readPiece();
+      } else word += this.#readPiece(PLAIN_TEXT);
     }
     return word;
   }
@@ -123,15 +148,15 @@ class Parser {
   /** Text in which escapes and substitutions still work. */
   #readQuoted(closer?: string): string {
     let text = "";
-    while (!this.#closes(closer)) text += this.#readPiece();
+    while (!this.#closes(closer)) text += this.#readPiece(QUOTED_TEXT);
     return text;
   }
 
-  #readPiece(): string {
+  #readPiece(ordinary: RegExp): string {
     const escape = this.#take(ESCAPE);
     if (escape) return escape.slice(1).replace(/\r?\n/, "");
     const substitution = this.#take(/\$\(|`/y);
-    if (!substitution) return this.#take(PLAIN_TEXT)!;
+    if (!substitution) return this.#take(ordinary)!;
     this.#readSubshell(substitution === "`" ? "`" : ")");
     // Its value is as unknown as a variable's.
     return "$OUTPUT";
@@ -151,7 +176,9 @@ class Parser {
   #take(pattern: RegExp): string | undefined {
     pattern.lastIndex = this.#at;
     const text = pattern.exec(this.script)?.[0];
-    this.#at += text?.length ?? 0;
+    if (text === undefined) return undefined;
+    if (pattern !== BLANKS_OR_COMMENT) this.budget.spend();
+    this.#at += text.length;
     return text;
   }
 }

@@ -17,6 +17,9 @@ export const MAX_PIN_FILES = { read: 10_000, write: 200 };
 export const TIMEOUT_SECONDS = { min: 0.001, max: 3600, default: 30 };
 export const HOOK_DEADLINE_SECONDS = 20;
 export const EDIT_WAIT_MS = 5000;
+/** With these, no event can keep the hook busy until its host gives up and goes ahead. */
+export const MAX_EDITED_FILES = 100_000;
+export const MAX_SHELL_TOKENS = 2_000_000;
 export const MAX_PATH_CHARACTERS = 4096;
 export const MAX_COMMAND_FOLDERS = 1000;
 export const RETRIES = { min: 0, default: 2 };
