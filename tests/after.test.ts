@@ -111,7 +111,7 @@ Deno.test("last week costs its own pages and a few requests, however long the fe
 });
 
 Deno.test("for any feed, time and answer to a guess, the search gives what a full read gives, with the record's cursors", async () => {
-  const START = Date.UTC(2020, 0, 1);
+  const START = Date.UTC(1975, 0, 1);
   const gaps = fc.array(fc.constantFrom(0, 0, 1, 3_600_000, DAY_MS, 3 * DAY_MS, 400 * DAY_MS), {
     maxLength: 40,
     size: "max",
@@ -157,7 +157,7 @@ Deno.test("for any feed, time and answer to a guess, the search gives what a ful
       let ms = START;
       const rows = gaps.map((gap, n) => at(100 + n, ms += gap));
       const rowAt = (n) => rows[n % rows.length];
-      const time = Date.parse(rowAt(pick)?.changed_at ?? "2020-01-01") + offset;
+      const time = Date.parse(rowAt(pick)?.changed_at ?? "1975-01-01") + offset;
       const from = start === null || !rows.length ? "0_" : cursorOf(rowAt(start));
       const given = new Set([from]);
       // A row moves to the present, which is later than every row and than the time.

@@ -3,7 +3,7 @@ import { waitAfterFailure } from "../lib/feed/watch.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { drain, watch } from "../mod.ts";
 import { onFakeClock } from "./support/clock.ts";
-import { changeOf, changesUpTo, feedOf } from "./support/feeds.ts";
+import { at, changeOf, changesUpTo, feedOf } from "./support/feeds.ts";
 import { takesAtLeast } from "./support/process.ts";
 import { answer, failure, scripted, status } from "./support/scripted.ts";
 
@@ -119,7 +119,7 @@ Deno.test("only five rejections in a row count as an expired cursor", async () =
   const faults = ["reject", "reject", "reject", "reject", "outage", "reject"];
   const changes = [];
   const intercept = ({ id, n }) => {
-    if (n === 2) changes.push(changeOf(0));
+    if (n === 2) changes.push(at(0, Date.now()));
     return faults[n - 2] && (faults[n - 2] === "outage" ? status(503) : rpcResult(id, toolError("no")));
   };
   const pages = watch(feedOf(changes, { intercept }).client, { since: "0_", intervalMs: 100 });

@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
 import widthOf from "string-width";
+import { DAY_MS } from "../lib/support/time.ts";
 import { createDemoRecord } from "../lib/testing/demo.ts";
-import { list } from "../mod.ts";
+import { drain, list } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";
-import { changeOf, changesUpTo, checkpoint, feedOf, logOf } from "./support/feeds.ts";
-import { folderWith } from "./support/folder.ts";
+import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
+import { at, changeOf, changesUpTo, checkpoint, feedOf, listOverMcp, logOf } from "./support/feeds.ts";
+import { folderWith, isWindows } from "./support/folder.ts";
 import { outsideCode, SLY, WORKFLOW_COMMAND } from "./support/markup.ts";
-import { exits, fails } from "./support/process.ts";
+import { exits, fails, run } from "./support/process.ts";
 import { found, jsonLines, toLines } from "./support/samples.ts";
 import { failure, status } from "./support/scripted.ts";
 
@@ -130,7 +132,8 @@ Deno.test("a log that may mislead gets a note, or is refused", async () => {
       await folder.run(["list", "--log", "log", "--json"], { record: {} }),
       code,
     );
-    assert.deepEqual([says.test(stderr), jsonLines(stdout).length], [true, code ? 0 : 3], stderr);
+    const notes = stderr.replace(/^The log's newest.*\n/m, "");
+    assert.deepEqual([says.test(notes), jsonLines(stdout).length], [true, code ? 0 : 3], stderr);
   }
 });
 
@@ -148,10 +151,8 @@ Deno.test("JSON keeps large integers from a log, and a long list comes whole", a
   const change = `{"decision_id":"d","changed_at":"2026-03-01","context":{"id":12345678901234567890}}`;
   using folder = folderWith({ log: `${logOf([])}{"change":${change}}\n` });
   assert.equal((await folder.run(["list", "--log", "log", "--json"], { record: {} })).stdout, `${change}\n`);
-  assert.deepEqual(
-    jsonLines((await listed(["--json"], changesUpTo(2001))).stdout),
-    changesUpTo(2001).reverse(),
-  );
+  const changes = Array.from({ length: 2001 }, (_, n) => at(n, n));
+  assert.deepEqual(jsonLines((await listed(["--json"], changes)).stdout), changes.toReversed());
   assert.equal(
     (await listed(["--format", "csv"], changesUpTo(2001))).stdout.match(/^\ufeff?(decision_id|d\d+),/gm)
       .length,
@@ -355,4 +356,68 @@ Deno.test("a row whose lifecycle has ended is shown as a reversal, and is not ov
   assert.match((await listed([], rows)).stdout, /✗ ABANDONED[^]*1 reversal/);
   assert.match((await listed(["--format=markdown"], rows)).stdout, /❌ .*Abandoned/);
   assert.equal((await listed(["--overdue", "--json"], rows)).stdout, "");
+});
+
+Deno.test("a row has one status in every filter and in the CSV, and stays as it was in JSON", async () => {
+  const cases = [
+    [{ status: "open", lifecycle_state: "reversed" }, "dropped"],
+    [{ status: "fulfilled", lifecycle_state: " Superseded" }, "superseded"],
+    [{ status: "Abandoned", lifecycle_state: "superseded" }, "dropped"],
+    [{ status: "superseded", lifecycle_state: "dropped" }, "superseded"],
+    [{ status: null, lifecycle_state: "abandoned" }, "dropped"],
+    [{ status: "open", lifecycle_state: "blocked" }, "open"],
+  ];
+  for (const [fields, expected] of cases) {
+    const rows = [on(1, "d", fields)];
+    assert.equal((await listed(["--format=csv"], rows)).stdout.split("\n")[1].split(",")[2], expected);
+    for (const asked of ["open", "fulfilled", "dropped", "superseded"]) {
+      const [record, status] = [feedOf(rows), [asked]];
+      const results = [
+        jsonLines((await listed(["--json", "--status", asked], rows)).stdout),
+        (await drain(record.client, { since: "0_", status }).next()).value.changes,
+        (await listOverMcp({ status }, record)).structuredContent.changes,
+      ];
+      for (const result of results) assert.deepEqual(result, asked === expected ? rows : []);
+    }
+  }
+});
+
+// Windows does not take its zone from TZ.
+Deno.test("a due day is overdue once it has ended in local time, and a due time at once", {
+  ignore: isWindows,
+}, async () => {
+  // Whatever the hour, the date in one of these zones is not UTC's.
+  for (const timeZone of ["Etc/GMT+12", "Etc/GMT-14"]) {
+    const dayOf = (ms) => new Date(ms).toLocaleDateString("sv", { timeZone });
+    const [today, yesterday] = [dayOf(Date.now()), dayOf(Date.now() - DAY_MS)];
+    const soon = [
+      today,
+      `${today}T00:00:00.000Z`,
+      `${today} 00:00:00+00`,
+      new Date(Date.now() + 600_001).toJSON(),
+    ];
+    const late = [yesterday, `${yesterday}T00:00:00Z`, new Date(Date.now() - 1).toJSON()];
+    using folder = folderWith({ log: logOf([...soon, ...late].map((due_at, n) => at(n, n, { due_at }))) });
+    const options = { program: FROM_SOURCE_WITH_FILES, cwd: folder.path, env: { TZ: timeZone } };
+    const { stdout } = exits(await run(["list", "--log", "log", "--overdue", "--json"], options), 0);
+    if (dayOf(Date.now()) === today) {
+      assert.deepEqual(jsonLines(stdout).map((row) => row.due_at).reverse(), late);
+    }
+  }
+});
+
+Deno.test("JSON and CSV give a log's age on stderr, if it is over a week old or nothing matches", async () => {
+  const cases = [[180, ["--after", "7d"], true], [8, [], true], [2, ["--after", "1d"], true], [6, [], false]];
+  for (const [days, flags, hasNote] of cases) {
+    const change = at(0, Date.now() - days * DAY_MS);
+    const age = `newest change is from ${change.changed_at.slice(0, 10)}`;
+    using folder = folderWith({ log: logOf([change]) });
+    for (const format of ["json", "csv", "text", "markdown"]) {
+      const { stdout, stderr } = await folder.run(["list", "--log=log", `--format=${format}`, ...flags], {
+        record: {},
+      });
+      const isData = format === "json" || format === "csv";
+      assert.deepEqual([stdout.includes(age), stderr.includes(age)], [!isData, isData && hasNote]);
+    }
+  }
 });

@@ -345,6 +345,8 @@ Deno.test("filters start at the beginning, count matches, and take the forms tha
   const calls = [
     [{ status: ["dropped"], owner: "", search: null }, matches, false],
     [{ status: "dropped, blocked", limit: 2 }, matches.slice(0, 2), true],
+    [{ status: ' ["blocked", "dropped"]' }, matches, false],
+    [{ status: "[]", search: "決定 607" }, matches.slice(2), false],
     [{ owner: "lee, tomas", status: [] }, matches, false],
     [{ search: "決定 607" }, matches.slice(2), false],
     [{ search: "決定", since: "now" }, [], false],
@@ -383,8 +385,9 @@ Deno.test("no match is lost between two pages, on a live table whose rows move o
       assert.match(page.after, /^\d{4}-.*Z$/);
       assert.ok(page.changes.length <= (result.content[0].text.length > 20_000 ? 1 : limit));
     }
-    const current = read.filter(({ changed_at }) => rows.some((row) => row.changed_at === changed_at));
-    assert.deepEqual(current, rows.filter((row) => row.status === "dropped"));
+    const isLatest = ({ decision_id, changed_at }) =>
+      rows.findLast((row) => row.decision_id === decision_id).changed_at === changed_at;
+    assert.deepEqual(read.filter(isLatest), rows.filter((row) => row.status === "dropped" && isLatest(row)));
   });
   await fc.assert(property, { ...SEEDED, numRuns: 100 });
 });
@@ -418,4 +421,22 @@ Deno.test("a match that does not fit is left for the next page, to the byte, als
     lengths.add(changes.length);
   }
   assert.deepEqual([...lengths], [2, 1]);
+});
+
+Deno.test("a filtered page has no row whose later change the call has read, even past the page's end", async () => {
+  const rows = Array.from({ length: 300 }, (_, n) => at(n, 1e12 + n, { status: "blocked" }));
+  const open = (...indexes) => indexes.map((n) => rows[n] = { ...rows[n], status: "open" });
+  const [, second, third] = open(3, 5, 210, 220, 230);
+  rows.push(at(3, 1e12 + 300, { status: "dropped" }));
+  const read = async (limit) =>
+    (await listOverMcp({ status: ["open"], limit }, timedFeedOf(rows))).structuredContent;
+  assert.deepEqual((await read(50)).changes, [second, third, rows[220], rows[230]]);
+  const { changes, cursor } = await read(3);
+  assert.deepEqual([changes, cursor], [[second, third, rows[220]], cursorOf(rows[229])]);
+});
+
+Deno.test("a status that is the JSON text of a bad or an empty list does not hide a mistake", async () => {
+  for (const args of [{ status: '["droped"]' }, { status: '["open"' }, { status: "[]", since: "" }]) {
+    assert.ok((await listOverMcp(args, timedFeedOf([]))).isError, JSON.stringify(args));
+  }
 });

@@ -3,7 +3,6 @@ import { UserFile } from "../lib/files/user_file.ts";
 import { logUpdates } from "../lib/log/follow.ts";
 import { LogFile } from "../lib/log/log_file.ts";
 import { sleep } from "../lib/support/abort.ts";
-import { DAY_MS } from "../lib/support/time.ts";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { PlainEndpoint } from "../scripts/load/endpoint.ts";
@@ -24,7 +23,7 @@ import {
 import { folderWith, isWindows, utf16 } from "./support/folder.ts";
 import { exits, fails, run, spawn, until } from "./support/process.ts";
 import { jsonLines, pinOf, toLines } from "./support/samples.ts";
-import { failure, status } from "./support/scripted.ts";
+import { answer, failure, status } from "./support/scripted.ts";
 import { sdkServer } from "./support/servers.ts";
 
 const openLog = (folder, lockPath) =>
@@ -350,9 +349,8 @@ Deno.test("a lock file, as on Windows, keeps out other runs but not readers, and
   assert.deepEqual(folder.names(), ["log"]);
 });
 
-Deno.test("a log that is ahead of its record, or of the clock, stops mirror before it writes", async () => {
+Deno.test("a log that is ahead of its record stops mirror before it writes", async () => {
   const rows = [at(0, 1.7e12), at(1, 1.7e12), at(2, 1.7e12 + 1)];
-  const ahead = [at(0, Date.now() + 2 * DAY_MS)];
   const noHead = ({ params }) => params.name !== "whoami" && !params.arguments.since && status(500);
   const cases = [
     [rows, timedFeedOf(rows), 0],
@@ -360,7 +358,6 @@ Deno.test("a log that is ahead of its record, or of the clock, stops mirror befo
     [rows.slice(0, 2), timedFeedOf(rows.slice(0, 1)), 1],
     [rows, timedFeedOf([]), 1],
     [rows, timedFeedOf([], { intercept: noHead }), 0],
-    [ahead, timedFeedOf(ahead), 1],
   ];
   for (const [mirrored, record, code] of cases) {
     for (const filter of [[], ["--status", "dropped"]]) {
@@ -378,7 +375,12 @@ Deno.test("a log that is ahead of its record, or of the clock, stops mirror befo
 Deno.test("a cursor that only looks like a time far ahead does not stop mirror", async () => {
   const to = "20260702134640_d0";
   using folder = folderWith({ log: logOf(changesUpTo(1), { to }) + toLines([checkpoint(to)]) });
-  exits(await folder.run(["mirror", "log"], { record: timedFeedOf([]) }), 0);
+  const record = feedOf(changesUpTo(1), {
+    intercept: (request) =>
+      request.params.arguments.since === "0_" &&
+      answer(request, { changes: changesUpTo(1), cursor: to, has_more: false }),
+  });
+  exits(await folder.run(["mirror", "log"], { record }), 0);
 });
 
 Deno.test("a run that follows asks for the head every few minutes, and notices a restore", async () => {

@@ -5,7 +5,7 @@ import { drain, verify, watch } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";
 import { rateLimiter } from "../scripts/load/rate_limiter.ts";
 import { onFakeClock } from "./support/clock.ts";
-import { changesUpTo, feedOf } from "./support/feeds.ts";
+import { at, feedOf } from "./support/feeds.ts";
 import { exits, until } from "./support/process.ts";
 import { found, identity, pinOf, toLines } from "./support/samples.ts";
 import { answer, failure, never, scripted, status } from "./support/scripted.ts";
@@ -93,9 +93,10 @@ Deno.test("a stalled endpoint costs one timeout, and its cause is printed once",
 
 Deno.test("drain waits for a rate limit too", async () => {
   const intercept = ({ n }) => n > 1 && n < 8 && status(429, { "retry-after": "15" });
-  const record = feedOf(changesUpTo(450), { intercept, retries: 2 });
+  const changes = Array.from({ length: 450 }, (_, n) => at(n, n));
+  const record = feedOf(changes, { intercept, retries: 2 });
   const { value } = await onFakeClock(() => Array.fromAsync(drain(record.client, { since: "0_" })));
-  assert.deepEqual(value.flatMap((page) => page.changes), changesUpTo(450));
+  assert.deepEqual(value.flatMap((page) => page.changes), changes);
 });
 
 Deno.test("a client has 64 requests in flight at most, and a waiting call can be cancelled", async () => {

@@ -14,7 +14,7 @@ const GAP_HALF_LIFE_MS = 30_000;
 
 /** Options of the functions that make many calls. */
 export interface PacingOptions extends CallOptions {
-  /** Called before each wait for a rate limit, and by `watch` before each wait after a failure. */
+  /** Called before each wait for a rate limit, and by `watch` after a failure or at a change from the future. */
   onRetry?: (error: DecisionscopeError, waitMs: number) => void | Promise<unknown>;
 }
 
@@ -40,9 +40,16 @@ export class Pacer {
     this.onRetry = onRetry;
   }
 
+  get hasPaused(): boolean {
+    return this.#pauses > 0;
+  }
+
   /** Makes the call when its turn comes, and again after each 429. */
-  async run<T>(call: (client: Client, options: RequestOptions) => Promise<T>): Promise<T> {
-    for (;;) {
+  async run<T>(
+    call: (client: Client, options: RequestOptions) => Promise<T>,
+    maxRetries = Infinity,
+  ): Promise<T> {
+    for (let retried = 0;; retried++) {
       await (this.#queue = this.#queue.then(() => this.#waitForTurn()));
       const pausesBefore = this.#pauses;
       try {
@@ -57,6 +64,7 @@ export class Pacer {
       } catch (error) {
         if (!(error instanceof DecisionscopeError) || error.code !== "rate_limited") throw error;
         await this.#pause(error, { isNew: pausesBefore === this.#pauses });
+        if (retried >= maxRetries) throw error;
       }
     }
   }

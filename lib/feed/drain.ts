@@ -5,7 +5,8 @@ import { sinceSchema } from "../record/tools.ts";
 import type { ChangePage, ChangeStatus } from "../record/types.ts";
 import { validateOptions } from "../support/validation.ts";
 import { afterOption, statusFilterSchema } from "./filters.ts";
-import { pacedPages, PageReader } from "./page_reader.ts";
+import { pacedPages } from "./page_reader.ts";
+import { PresentReader } from "./present_reader.ts";
 import { startCursor } from "./seek.ts";
 
 /** Where to start in the feed, and which changes to return. */
@@ -26,7 +27,8 @@ export const drainOptionsSchema = pacingOptionsSchema.extend({
 
 /**
  * Reads the feed up to its head. A page is fetched only when it is asked for, and may be empty: handle its
- * changes, then save its cursor.
+ * changes, then save its cursor. It stops before a change that is dated over 5 minutes ahead of this machine's
+ * clock, and then throws `future_change`.
  *
  * @example
  * ```ts
@@ -50,7 +52,7 @@ export async function* drain(client: Client, options: DrainOptions = {}): AsyncG
 export async function openReader(
   client: Client,
   { since, after, status, ...pacing }: z.output<typeof drainOptionsSchema>,
-): Promise<PageReader> {
+): Promise<PresentReader> {
   const pacer = new Pacer(client, pacing);
-  return new PageReader(pacer, { since: await startCursor(pacedPages(pacer), { since, after }), status });
+  return new PresentReader(pacer, { since: await startCursor(pacedPages(pacer), { since, after }), status });
 }

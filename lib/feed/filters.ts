@@ -1,11 +1,11 @@
 /** Which changes to keep. */
 import * as z from "zod";
 import { detailsOf } from "../record/details.ts";
-import { effectiveStatus, isFinished, STATUSES } from "../record/statuses.ts";
+import { canonicalStatus, effectiveStatus, isFinished, STATUSES } from "../record/statuses.ts";
 import type { Change, ChangeStatus } from "../record/types.ts";
 import { invalidReply } from "../support/errors.ts";
 import { foldText, quote } from "../support/text.ts";
-import { parseTimestamp, timeSchema } from "../support/time.ts";
+import { DAY_MS, parseTimestamp, timeSchema } from "../support/time.ts";
 import { textSchema } from "../support/validation.ts";
 
 export const afterSchema = timeSchema.optional().meta({
@@ -39,7 +39,8 @@ export const filtersSchema = z.object({
       "Only include decisions with all these words in their answer, conditions, rationale or source.",
   }),
   overdue: z.boolean().default(false).describe(
-    "Only include decisions that are past their due date, and neither fulfilled nor reversed.",
+    "Only include decisions that are past their due date, and neither fulfilled nor reversed. " +
+      "A day ends in local time.",
   ),
   history: z.boolean().default(false).describe(
     "Show every matching change, not only how each decision stands now. Earlier states need --log.",
@@ -68,14 +69,25 @@ export function isAtOrAfter(time: number, { changed_at }: Change): boolean {
 }
 
 /** A change with no status is an error, since leaving it out could hide a reversal. */
-function hasStatus({ decision_id, status }: Change, statuses: readonly ChangeStatus[]): boolean {
-  if (typeof status === "string") return statuses.includes(status);
-  throw invalidReply(`The change of ${quote(decision_id)} has no text in its field status to filter by`);
+function hasStatus(change: Change, statuses: readonly ChangeStatus[]): boolean {
+  const status = canonicalStatus(change) ?? change.status;
+  if (typeof status === "string") return statuses.some((asked) => asked === status);
+  throw invalidReply(
+    `The change of ${quote(change.decision_id)} has no text in its field status to filter by`,
+  );
 }
 
 function isOverdue(change: Change, now: number): boolean {
   const { due_at = "" } = detailsOf(change);
-  return parseTimestamp(due_at) < now && !isFinished(effectiveStatus(change));
+  return deadlineOf(due_at) <= now && !isFinished(effectiveStatus(change));
+}
+
+/** A bare date, or midnight UTC, means that whole day in local time. */
+function deadlineOf(dueAt: string): number {
+  const time = parseTimestamp(dueAt);
+  if (time % DAY_MS !== 0) return time;
+  const day = new Date(time);
+  return new Date(day.getUTCFullYear(), day.getUTCMonth(), day.getUTCDate() + 1).getTime();
 }
 
 function hasOwner(change: Change, names: string[]): boolean {

@@ -4,9 +4,11 @@ import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.
 import { BEGINNING } from "../record/tools.ts";
 import type { Change, ChangePage, ChangeStatus } from "../record/types.ts";
 import { functionSchema, validateOptions } from "../support/validation.ts";
-import { afterOption, filtersSchema, matcherFor } from "./filters.ts";
-import { pacedPages, PageReader } from "./page_reader.ts";
+import { afterOption, filtersSchema } from "./filters.ts";
+import { pacedPages } from "./page_reader.ts";
 import { startCursor } from "./seek.ts";
+import { Selection } from "./selection.ts";
+import { readInStretches } from "./stretches.ts";
 
 /** Which decisions to list. Every filter applies to a decision's latest change, unless `history` is set. */
 export interface ListOptions extends PacingOptions {
@@ -18,11 +20,11 @@ export interface ListOptions extends PacingOptions {
   owner?: string | readonly string[];
   /** Only decisions with all these words in their answer, conditions, rationale or source. */
   search?: string;
-  /** Only decisions that are past their `due_at`, and neither fulfilled nor reversed. */
+  /** Only decisions that are past their `due_at`, and neither fulfilled nor reversed. A day ends in local time. */
   overdue?: boolean;
   /** Returns every matching change that the feed has, which may be only each decision's latest. */
   history?: boolean;
-  /** Called after each page, with how many changes have been read. */
+  /** Called after each page, with how many changes have been read. Some are read twice. */
   onProgress?: (changes: number) => void;
 }
 
@@ -36,7 +38,7 @@ const optionsSchema = pacingOptionsSchema.extend({
 
 /**
  * Each matching decision as it stands now, last changed first. Text is matched without regard to case, accents
- * or the style of quotes and dashes.
+ * or the style of quotes and dashes. A long feed is read with up to 8 requests at once.
  *
  * @example
  * ```ts
@@ -52,7 +54,7 @@ export async function list(client: Client, options: ListOptions = {}): Promise<C
   return (await listFromRecord(client, validateOptions(optionsSchema, options))).changes;
 }
 
-/** `hasHistory` says whether a decision came twice, and is worked out only for a history. */
+/** `hasHistory` says whether a decision came with two times, and is worked out only for a history. */
 export async function listFromRecord(
   client: Client,
   { signal, onRetry, onProgress, ...filters }: z.output<typeof optionsSchema>,
@@ -64,27 +66,23 @@ export async function listFromRecord(
     onProgress?.(read);
     return page;
   }
-  const since = await startCursor((request) => pacedPages(pacer)(request).then(report), {
-    since: BEGINNING,
+  const start = await startCursor((request) => pacedPages(pacer)(request).then(report), {
     after: filters.after,
   });
 
-  const isMatch = matcherFor(filters);
-  const matches = new Map<string | Change, Change>();
-  const ids = new Set<string>();
+  const selection = new Selection(filters);
+  const timesById = new Map<string, string>();
   let hasHistory = false;
-  for await (const page of new PageReader(pacer, { since }).toHead()) {
+  function onPage(page: ChangePage, readUntil: number): void {
     for (const change of page.changes) {
-      if (filters.history) {
-        hasHistory ||= ids.has(change.decision_id);
-        ids.add(change.decision_id);
-      }
-      const key = filters.history ? change : change.decision_id;
-      // A later change replaces an earlier one, even if only the earlier one matched.
-      matches.delete(key);
-      if (isMatch(change)) matches.set(key, change);
+      selection.add(change);
+      if (!filters.history) continue;
+      hasHistory ||= (timesById.get(change.decision_id) ?? change.changed_at) !== change.changed_at;
+      timesById.set(change.decision_id, change.changed_at);
     }
+    selection.forgetTimesBefore(readUntil);
     report(page);
   }
-  return { changes: [...matches.values()].reverse(), hasHistory };
+  await readInStretches(pacer, start ?? BEGINNING, onPage);
+  return { changes: selection.newestFirst(), hasHistory };
 }

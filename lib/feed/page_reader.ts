@@ -20,7 +20,7 @@ export class PageReader {
   readonly startAgain: string;
   readonly #trail = new CursorTrail();
   readonly #isMatch: (change: Change) => boolean;
-  #isFirstPage = true;
+  protected isFirstPage = true;
 
   constructor(readonly pacer: Pacer, { since, status, startAgain }: Start) {
     if (since !== undefined) this.#trail.moveTo(since);
@@ -30,15 +30,15 @@ export class PageReader {
 
   async next(): Promise<ChangePage> {
     const since = this.#trail.current;
-    const page = await readPage(pacedPages(this.pacer), { since, limit: MAX_PAGE_SIZE }).catch((error) => {
+    const page = await this.read(pacedPages(this.pacer), since).catch((error) => {
       const isSaved = since !== undefined && since !== BEGINNING && !looksLikeTime(since);
-      if (!isSaved || !this.#isFirstPage || !isRejection(error)) throw error;
+      if (!isSaved || !this.isFirstPage || !isRejection(error)) throw error;
       throw withHint(
         error,
         `If this keeps happening, the saved cursor is wrong or has expired. ${this.startAgain}`,
       );
     });
-    this.#isFirstPage = false;
+    this.isFirstPage = false;
     // An empty last page must return the cursor that was sent. Following another could skip or repeat changes.
     if (page.changes.length === 0 && !page.has_more && since !== undefined) return { ...page, cursor: since };
     this.#trail.rejectRepeat(page);
@@ -54,6 +54,10 @@ export class PageReader {
       yield page;
     }
   }
+
+  protected read(fetchPage: FetchPage, since: string | undefined): Promise<ChangePage> {
+    return readPage(fetchPage, { since, limit: MAX_PAGE_SIZE });
+  }
 }
 
 export type FetchPage = (
@@ -63,10 +67,18 @@ export type FetchPage = (
 
 export function pacedPages(pacer: Pacer): FetchPage {
   return (request, isGuess) =>
-    // The search can do without a guess, so one is not worth waiting out a rate limit for.
-    isGuess
-      ? pacer.client.listDecisionChanges({ ...request, signal: pacer.signal })
-      : pacer.run((client, options) => client.listDecisionChanges({ ...request, ...options }));
+    pacer.run(
+      (client, options) => client.listDecisionChanges({ ...request, ...options }),
+      // A reader can do without a guess, so one is not worth waiting out a rate limit for.
+      isGuess ? pacer.client.retries : Infinity,
+    );
+}
+
+/** What the record returns for a cursor made up from a time. Undefined if that call fails. */
+export function guessPage(fetchPage: FetchPage, time: number, limit: number): Promise<ChangePage | void> {
+  return fetchPage({ since: `${time}_`, limit }, true).catch((error) => {
+    if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
+  });
 }
 
 /** A page that is too large is requested again with a smaller limit. Otherwise it would block the feed for good. */

@@ -1,11 +1,11 @@
 /** Finds the place in the feed where a time begins. */
 import { BEGINNING, cursorToSend } from "../record/tools.ts";
-import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { invalidArgument } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
 import { DAY_MS } from "../support/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
 import { isAtOrAfter } from "./filters.ts";
-import { type FetchPage, limitIgnored, readPage } from "./page_reader.ts";
+import { type FetchPage, guessPage, limitIgnored, readPage } from "./page_reader.ts";
 import { timeOfCursor } from "./time_form.ts";
 
 interface Search {
@@ -13,6 +13,12 @@ interface Search {
   since: string;
   /** The search returns the cursor that it has reached at this time, or when a transient error interrupts it. */
   giveUpAt?: number;
+}
+
+/** Other cursors can look like the time form, so this compares one with its change. An empty feed passes. */
+export async function usesTimeForm(fetchPage: FetchPage): Promise<boolean> {
+  const { changes, cursor } = await fetchPage({ since: BEGINNING, limit: 1 });
+  return changes.length === 0 || timeOfCursor(cursor, changes.at(-1)) !== undefined;
 }
 
 /** The cursor that the search for a time starts from. */
@@ -85,9 +91,7 @@ async function skipAhead(
     // It bisects on a logarithmic scale, because a quiet weekend is likelier than a quiet year.
     const age = upper === time ? DAY_MS : Math.sqrt((time - lower) * (time - upper));
     const guess = Math.floor(time - age);
-    const page = await fetchPage({ since: `${guess}_`, limit: 1 }, true).catch((error) => {
-      if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
-    });
+    const page = await guessPage(fetchPage, guess, 1);
     if (!page) break;
 
     const last = page.changes.at(-1);

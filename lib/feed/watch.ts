@@ -9,6 +9,7 @@ import { INTERVAL_SECONDS } from "../support/limits.ts";
 import { validateOptions } from "../support/validation.ts";
 import { type DrainOptions, drainOptionsSchema, openReader } from "./drain.ts";
 import { pacedPages, type PageReader } from "./page_reader.ts";
+import type { PresentReader } from "./present_reader.ts";
 
 const MAX_BACKOFF_MS = 60_000;
 const MAX_RETRY_AFTER_MS = 3_600_000;
@@ -31,7 +32,8 @@ const optionsSchema = drainOptionsSchema.extend({
  * Reads the feed as `drain` does, then polls forever. A poll with nothing new yields no page.
  *
  * Before the first page any failure is thrown. After it only a refused token, a cursor that does not advance
- * or has expired, and an abort are; everything else is retried.
+ * or has expired, and an abort are; everything else is retried. It waits before a change from the future, and
+ * tells `onRetry` once.
  *
  * @example
  * ```ts
@@ -59,10 +61,14 @@ export async function* watch(client: Client, options: WatchOptions = {}): AsyncG
 }
 
 /** Yields a page for every poll, even if it has nothing new. */
-export async function* poll(reader: PageReader, intervalMs: number): AsyncGenerator<ChangePage, void> {
+export async function* poll(reader: PresentReader, intervalMs: number): AsyncGenerator<ChangePage, void> {
+  let wasStopped = false;
   for (let page = await reader.next();; page = await nextPageWithRetry(reader, intervalMs)) {
     yield page;
-    if (!page.has_more) await sleep(intervalMs, reader.pacer.signal);
+    if (page.has_more) continue;
+    if (reader.stoppedBy && !wasStopped) await reader.pacer.onRetry?.(reader.stoppedBy, intervalMs);
+    wasStopped = reader.stoppedBy !== undefined;
+    await sleep(intervalMs, reader.pacer.signal);
   }
 }
 

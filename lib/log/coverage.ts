@@ -1,7 +1,7 @@
 /** What a log's checkpoints say about how much of the feed it has. The log may be several, joined in any order. */
+import { timeOf } from "../feed/time_form.ts";
 import { BEGINNING } from "../record/tools.ts";
 import type { Change } from "../record/types.ts";
-import { parseTimestamp } from "../support/time.ts";
 import type { Checkpoint } from "./format.ts";
 
 /** One of the joined logs. */
@@ -32,7 +32,6 @@ export class Coverage {
 
   /** Whether a log starts after the earlier ones end. */
   get hasGap(): boolean {
-    const timeOf = (change?: Change) => parseTimestamp(change?.changed_at ?? "");
     const starts = new Set([
       BEGINNING,
       ...this.#parts.filter((part) => part.lastChange).map(({ end }) => end.cursor),

@@ -1,24 +1,16 @@
 /** Finds where a log ends, in memory that does not grow with the log. */
 import { CursorTrail } from "../feed/cursor_trail.ts";
+import { keyOf } from "../feed/selection.ts";
 import { BEGINNING } from "../record/tools.ts";
-import type { Change } from "../record/types.ts";
 import { invalidArgument } from "../support/errors.ts";
 import { atPlace } from "../support/line_errors.ts";
 import type { Line } from "../support/lines.ts";
 import { count } from "../support/text.ts";
-import {
-  CHANGE_LINE_START,
-  type Checkpoint,
-  keyOf,
-  MAX_LINES_AFTER_CHECKPOINT,
-  parseLogLine,
-} from "./format.ts";
+import { CHANGE_LINE_START, type Checkpoint, MAX_LINES_AFTER_CHECKPOINT, parseLogLine } from "./format.ts";
 
 export interface LogEnd {
   checkpoint: Checkpoint;
   trail: CursorTrail;
-  /** The change that moved the cursor to that checkpoint, unless a filter left it out. */
-  changeAtCursor?: Change;
   /** By key, how many times each change appears after that checkpoint. */
   changesAfterCheckpoint: Map<string, number>;
   endsInNewline: boolean;
@@ -32,7 +24,6 @@ export async function findLogEnd(
   let trail = new CursorTrail();
   let checkpoint: Checkpoint | undefined;
   let changeLines: Line[] = [];
-  let lineAtCursor: Line | undefined;
   let endsInNewline = true;
   const parse = (line: Line) => atPlace(() => placeOf(line), () => parseLogLine(line));
 
@@ -42,7 +33,6 @@ export async function findLogEnd(
       // Changes are parsed only at the end, since the next checkpoint makes nearly all of them irrelevant.
       const parsed = line.text.startsWith(CHANGE_LINE_START) ? undefined : parse(line);
       if (parsed?.checkpoint) {
-        if (parsed.checkpoint.cursor !== checkpoint?.cursor) lineAtCursor = changeLines.at(-1);
         checkpoint = parsed.checkpoint;
         // Another log was joined on here, and will pass the same cursors.
         if (checkpoint.cursor === BEGINNING) trail = new CursorTrail();
@@ -64,6 +54,5 @@ export async function findLogEnd(
   for (const key of changeLines.flatMap((line) => parse(line).change ?? []).map(keyOf)) {
     changesAfterCheckpoint.set(key, (changesAfterCheckpoint.get(key) ?? 0) + 1);
   }
-  const changeAtCursor = lineAtCursor && parse(lineAtCursor).change;
-  return { checkpoint, trail, changeAtCursor, changesAfterCheckpoint, endsInNewline };
+  return { checkpoint, trail, changesAfterCheckpoint, endsInNewline };
 }

@@ -4,7 +4,8 @@ import type { Client } from "../client/client.ts";
 import { explainTimeAsCursor } from "../client/cursor_hints.ts";
 import { Pacer, type PacingOptions } from "../client/pacer.ts";
 import { afterSchema, statusFilterSchema } from "../feed/filters.ts";
-import { type FetchPage, pacedPages, PageReader } from "../feed/page_reader.ts";
+import { type FetchPage, pacedPages } from "../feed/page_reader.ts";
+import { PresentReader } from "../feed/present_reader.ts";
 import { searchStart, startCursor } from "../feed/seek.ts";
 import { poll } from "../feed/watch.ts";
 import { sinceSchema } from "../record/tools.ts";
@@ -56,11 +57,11 @@ export async function* logUpdates(
     const since = log?.checkpoint.cursor ?? await startCursor(searchPage, start);
     const format = logFormatter({ org_id, status, since }, log);
     const position = new LogPosition(since, log);
-    const head = checksHead ? new HeadCheck(pacedPages(pacer), status !== undefined, log) : undefined;
-    const reader = new PageReader(pacer, { since, status, startAgain: START_AGAIN });
+    const head = checksHead ? new HeadCheck(pacedPages(pacer), log?.checkpoint.cursor) : undefined;
+    const reader = new PresentReader(pacer, { since, status, startAgain: START_AGAIN });
     let added = 0;
     for await (const page of prefetch(interval ? poll(reader, interval * 1000) : reader.toHead())) {
-      await head?.check(page);
+      await head?.check(page.cursor);
       const addition = position.advance(page);
       yield { changes: addition.changes, cursor: page.cursor, text: format(addition) };
       progress.update(count(added += addition.changes.length, "change"));

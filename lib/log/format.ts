@@ -8,7 +8,6 @@ import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
 import { loneCarriageReturns, rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
 import { type Line, LINE_FAULT } from "../support/lines.ts";
 import { escapeControls, safeJson } from "../support/text.ts";
-import { parseTimestamp } from "../support/time.ts";
 import { textSchema, validate } from "../support/validation.ts";
 
 export const CHANGE_LINE_START = `{"change":`;
@@ -52,11 +51,6 @@ export function checkpointLine({ cursor, org_id, status, more }: Checkpoint): st
 /** Gives a filter one spelling, however it was typed. */
 export function sortedFilter(status: readonly string[] | undefined): string[] | undefined {
   return status && [...new Set(status)].sort();
-}
-
-/** Identifies a change, however its time is spelled. */
-export function keyOf({ decision_id, changed_at }: Change): string {
-  return JSON.stringify([decision_id, parseTimestamp(changed_at) || changed_at]);
 }
 
 /** A line that is blank, or was torn by a killed run, has neither a change nor a checkpoint. */

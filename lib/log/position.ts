@@ -1,5 +1,6 @@
+import { keyOf } from "../feed/selection.ts";
 import type { Change, ChangePage } from "../record/types.ts";
-import { type Checkpoint, keyOf } from "./format.ts";
+import type { Checkpoint } from "./format.ts";
 import type { LogEnd } from "./end.ts";
 
 /** What a page adds to a log. */

@@ -1,5 +1,6 @@
 /** Runs `list`'s query on a log. */
 import type { ChangeFilters } from "../feed/filters.ts";
+import { Selection } from "../feed/selection.ts";
 import type { Change } from "../record/types.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { atPlace } from "../support/line_errors.ts";
@@ -7,7 +8,6 @@ import type { Line } from "../support/lines.ts";
 import { count, oneLine } from "../support/text.ts";
 import { Coverage } from "./coverage.ts";
 import { type Checkpoint, MAX_LINES_AFTER_CHECKPOINT, notALog, parseLogLine } from "./format.ts";
-import { Selection } from "./selection.ts";
 
 const SKIPPED_LINES_NAMED = 20;
 

@@ -1,6 +1,6 @@
 /** `list_decision_changes`, with a time to start at and filters that the record itself lacks. */
 import * as z from "zod";
-import { afterSchema, filtersSchema, matcherFor, statusFilterSchema } from "../feed/filters.ts";
+import { afterSchema, filtersSchema, statusFilterSchema } from "../feed/filters.ts";
 import type { FetchPage } from "../feed/page_reader.ts";
 import { findCursorBefore, searchStart } from "../feed/seek.ts";
 import { pageSchema } from "../record/results.ts";
@@ -19,8 +19,8 @@ export const LIST_CHANGES = {
     "`owner` and `search`; `limit` then counts matches. While `has_more` is true, call again with the returned " +
     "`cursor` as `since`, the returned `after`, and the same filters. An empty page does not mean that nothing " +
     "changed: with `has_more` there is more to read, and with no `after`, filter or cursor (or with `since` as " +
-    "`now`) you get only the latest cursor, for polling. A `status` of `dropped` or `superseded` is a reversal. " +
-    "A page may have fewer changes than `limit`.",
+    "`now`) you get only the latest cursor, for polling. A `status` of `dropped` or `superseded` is a reversal, " +
+    "and so is a `lifecycle_state` of those, `reversed` or `abandoned`. A page may have fewer changes than `limit`.",
   input: TOOLS.list_decision_changes.input.extend({
     after: afterSchema,
     status: statusFilterSchema.describe("Only include these statuses."),
@@ -51,9 +51,9 @@ export async function listChanges(
 
   const room = { limit, maxBytes: maxBytes - JSON.stringify(fixedTime).length };
   const start = (status || owner || search) && cursorToSend(since ?? BEGINNING);
-  const isMatch = matcherFor({ status, owner: owner ? [owner] : undefined, search });
+  const filters = { status, owner: owner ? [owner] : undefined, search };
   const page = start
-    ? await readMatches(fetchPage, { ...room, since: start, giveUpAt, isMatch })
+    ? await readMatches(fetchPage, { ...room, since: start, giveUpAt, filters })
     : await pages.read(fetchPage, { ...room, since });
   return { ...page, ...fixedTime };
 }

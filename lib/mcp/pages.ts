@@ -1,6 +1,8 @@
 /** Keeps a page of changes small enough for the host. Hosts cut a long result in the middle but keep its cursor. */
 import { CursorTrail } from "../feed/cursor_trail.ts";
+import type { ChangeFilters } from "../feed/filters.ts";
 import { type FetchPage, readPageStart } from "../feed/page_reader.ts";
+import { Selection } from "../feed/selection.ts";
 import type { Change, ChangePage } from "../record/types.ts";
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
 import { safeJson } from "../support/text.ts";
@@ -38,31 +40,37 @@ export class PageFitter {
   }
 }
 
-/** Reads on from `since` until the page of matches is full, the feed ends or the time is up. */
+/**
+ * Reads on from `since` until the page of matches is full, the feed ends or the time is up. A match is left out
+ * once a later change of its decision has been read, even in the part of a page that is cut off.
+ */
 export async function readMatches(
   fetchPage: FetchPage,
-  { since, giveUpAt, isMatch, limit = DEFAULT_PAGE_SIZE, maxBytes }: Room & {
+  { since, giveUpAt, filters, limit = DEFAULT_PAGE_SIZE, maxBytes }: Room & {
     since: string;
     giveUpAt: number;
-    isMatch(change: Change): boolean;
+    filters: Partial<ChangeFilters>;
   },
 ): Promise<ChangePage> {
   const trail = new CursorTrail();
+  const selection = new Selection(filters);
+  const isMatch = (change: Change) => selection.has(change);
   let result: ChangePage = { changes: [], cursor: since, has_more: true };
+  function lengthToKeep(page: ChangePage): number {
+    for (const change of page.changes) selection.add(change);
+    result.changes = result.changes.filter(isMatch);
+    return lengthThatFits(page, { kept: result.changes, isMatch, limit, maxBytes });
+  }
   try {
     do {
-      const { changes: kept, cursor } = result;
-      trail.moveTo(cursor);
-      const { page, isCut } = await readPageStart(
-        fetchPage,
-        { since: cursor, limit: MAX_PAGE_SIZE },
-        (page) => lengthThatFits(page, { kept, isMatch, limit, maxBytes }),
-      );
+      trail.moveTo(result.cursor);
+      const request = { since: result.cursor, limit: MAX_PAGE_SIZE };
+      const { page, isCut } = await readPageStart(fetchPage, request, lengthToKeep);
       if (page.changes.length === 0 && (isCut || !page.has_more)) {
         return { ...result, has_more: page.has_more };
       }
       trail.rejectRepeat(page);
-      result = { ...page, changes: [...kept, ...page.changes.filter(isMatch)] };
+      result = { ...page, changes: [...result.changes, ...page.changes.filter(isMatch)] };
       const isFull = isCut || result.changes.length >= limit;
       if (isFull) break;
     } while (result.has_more && Date.now() < giveUpAt);

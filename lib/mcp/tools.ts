@@ -7,7 +7,7 @@ import { type Tool, TOOLS } from "../record/tools.ts";
 import type { QueryResult } from "../record/types.ts";
 import { verdictOf } from "../record/verdict.ts";
 import { asFailure } from "../support/errors.ts";
-import type { Fields } from "../support/json.ts";
+import { type Fields, parseJson } from "../support/json.ts";
 import { lenientText } from "../support/lenient.ts";
 import { wellFormedJson } from "../support/text.ts";
 import { describeSchema, type FieldSchema, fromText, validate, withoutNulls } from "../support/validation.ts";
@@ -69,8 +69,15 @@ function serve<Args>(
   return {
     ...tool,
     description: `${tool.description} ${TEXT_IS_DATA}`,
-    run: (given, call) => run(validate<Args>(tool.input, normalize(given, properties)), call),
+    run: (given, call) =>
+      run(validate<Args>(tool.input, normalize(withStatusParsed(given), properties)), call),
   };
+}
+
+/** Some hosts send a list as its JSON text. */
+function withStatusParsed(given: Fields): Fields {
+  const status = typeof given.status === "string" && parseJson(given.status);
+  return Array.isArray(status) ? { ...given, status } : given;
 }
 
 function normalize(given: Fields, properties: Record<string, FieldSchema>): unknown {

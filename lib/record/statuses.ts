@@ -24,10 +24,20 @@ export function isDead(state: string | undefined): boolean {
   return DEAD_STATES.includes(state?.trim().toLowerCase());
 }
 
+interface States {
+  status?: unknown;
+  lifecycle_state?: unknown;
+}
+
 /** A row's status, unless its lifecycle says that it is dead. Such a row must not be shown as open. */
-export function effectiveStatus(
-  { status, lifecycle_state }: { status?: unknown; lifecycle_state?: unknown },
-): string | undefined {
+export function effectiveStatus({ status, lifecycle_state }: States): string | undefined {
   const states = [status, lifecycle_state].map((state) => typeof state === "string" ? state : undefined);
   return states.find(isDead) ?? (states[0]?.trim() ? states[0] : undefined);
+}
+
+/** The effective status for filters and the CSV, where every dead state is one of the two reversals. */
+export function canonicalStatus(row: States): string | undefined {
+  const status = effectiveStatus(row);
+  if (!isDead(status)) return status;
+  return status?.trim().toLowerCase() === "superseded" ? "superseded" : "dropped";
 }

@@ -22,6 +22,7 @@ export type ErrorCode =
   | "hold"
   | "stuck_cursor"
   | "expired_cursor"
+  | "future_change"
   | "wrong_organization"
   | "io_error"
   | "internal";

@@ -25,6 +25,9 @@ export const MAX_COMMAND_FOLDERS = 1000;
 export const RETRIES = { min: 0, default: 2 };
 export const INTERVAL_SECONDS = { min: 0.1, max: 3600, default: 15 };
 
+/** How far the record's clock may be from this machine's. */
+export const CLOCK_TOLERANCE_MS = 5 * 60_000;
+
 export const DEFAULT_PAGE_SIZE = 50;
 export const MAX_CONCURRENT_CALLS = 64;
 export const CONCURRENCY = { min: 1, max: MAX_CONCURRENT_CALLS, default: 8 };

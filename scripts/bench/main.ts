@@ -16,12 +16,14 @@ import { largeLog } from "./sections/large_log.ts";
 import { manyPins } from "./sections/many_pins.ts";
 import { mcp } from "./sections/mcp.ts";
 import { week } from "./sections/week.ts";
+import { wholeFeed } from "./sections/whole_feed.ts";
 
 const PARTS: Record<string, (bench: Bench) => Promise<Row[]>> = {
   gate,
   pins: manyPins,
   repository,
   week,
+  whole: wholeFeed,
   log: largeLog,
   query: coldQuery,
   mcp,

@@ -7,13 +7,16 @@ import { listFromLog, type Listing } from "../../log/query.ts";
 import type { Change } from "../../record/types.ts";
 import { EXIT } from "../../support/exit_codes.ts";
 import { count, quote, safeJson } from "../../support/text.ts";
+import { DAY_MS } from "../../support/time.ts";
 import { booleanFlag, chosenFormat, defineCommand, pathFlag } from "../context/command.ts";
 import type { Output } from "../context/io.ts";
+import { logAge } from "../feed/list_groups.ts";
 import { textList } from "../feed/list_text.ts";
 import { createLayout } from "../render/layout.ts";
 import { Progress } from "../render/progress.ts";
 
 const ROWS_PER_WRITE = 1000;
+const OLD_LOG_MS = 7 * DAY_MS;
 const NO_HISTORY =
   "The record gave each decision once. Only a mirror has earlier states: see decisionscope mirror --help";
 
@@ -51,17 +54,20 @@ export default defineCommand({
   }),
 
   async run({ log, format, json, ...filters }, { io, client }) {
-    const render = FORMATS[chosenFormat({ format, json })];
+    const chosen = chosenFormat({ format, json });
     const file = log === undefined ? undefined : new UserFile(log, "read", io);
     // Everything is read before anything is printed, so a failure prints no partial list.
     const listing = file
       ? await listFromLog(file.lines(), { name: file.label, filters })
       : await readRecord(client(), filters, new Progress(io.stderr));
 
-    for (const text of await render(listing, filters.history, io.stdout)) {
+    for (const text of await FORMATS[chosen](listing, filters.history, io.stdout)) {
       if (!await io.stdout.write(text)) return EXIT.ok;
     }
-    const notes = listing.changes.length > 0 ? listing.notes : [...listing.notes, noMatch(filters)];
+    const notes = [...listing.notes];
+    if (listing.changes.length === 0) notes.push(noMatch(filters));
+    // The other formats give a log's age in their summary.
+    if (chosen === "json" || chosen === "csv") notes.push(...ageNote(listing));
     await io.stderr.write(notes.map((note) => `${note}\n`).join(""));
     return EXIT.ok;
   },
@@ -74,6 +80,12 @@ async function readRecord(client: Client, filters: ChangeFilters, progress: Prog
     onRetry: progress.onRetry,
   }).finally(() => progress.replaceWith());
   return { changes, notes: filters.history && !hasHistory ? [NO_HISTORY] : [] };
+}
+
+/** A recent log with matches gets no note, so that a scheduled export stays quiet. */
+function ageNote({ changes, newest }: Listing): string[] {
+  if (newest === undefined) return [];
+  return changes.length === 0 || newest < Date.now() - OLD_LOG_MS ? [`${logAge(newest)} UTC`] : [];
 }
 
 function noMatch({ after, status, owner = [], search, overdue, history }: ChangeFilters): string {

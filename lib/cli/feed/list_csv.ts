@@ -1,4 +1,5 @@
 import { stringify } from "csv-stringify/sync";
+import { canonicalStatus } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { escapeText } from "../../support/text.ts";
 import { describeDecision } from "../render/decision_text.ts";
@@ -30,14 +31,14 @@ export function csvRows(changes: Change[], isFirst: boolean): string {
 }
 
 function cellsOf(change: Change): string[] {
-  const { answer, conditions, details: { status, owner, source, decided_at, due_at } } = describeDecision(
+  const { answer, conditions, details: { owner, source, decided_at, due_at } } = describeDecision(
     change,
   );
   const link = source.url ?? [source.system, source.ref].filter(Boolean).join(" ");
   return [
     change.decision_id,
     change.changed_at,
-    status,
+    canonicalStatus(change),
     answer,
     conditions,
     owner.name,

@@ -31,7 +31,10 @@ export function listSummary({ changes, newest }: Listing, isHistory: boolean): s
   const totals = `${count(changes.length, isHistory ? "change" : "decision")}, ${
     count(reversals, "reversal")
   }`;
-  if (newest === undefined) return `${totals}. Times are UTC.`;
+  return `${totals}. ${newest === undefined ? "" : `${logAge(newest)}. `}Times are UTC.`;
+}
+
+export function logAge(newest: number): string {
   const { day, time } = whenOf({ changed_at: new Date(newest).toJSON() });
-  return `${totals}. The log's newest change is from ${day} ${time}. Times are UTC.`;
+  return `The log's newest change is from ${day} ${time}`;
 }

@@ -1,0 +1,83 @@
+/** What a question about the whole record costs: 40,000 changes, and 150 ms a request. */
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { DAY_MS } from "../../../lib/support/time.ts";
+import { type Feed, idOf, isOverdue } from "../../load/payloads.ts";
+import { rounded, seconds } from "../../load/report.ts";
+import { FROM_SOURCE, ROOT } from "../../shell.ts";
+import { type Bench, inTurns, openSite, type Row } from "../bench.ts";
+import { endingNow, listedIds } from "../timeline.ts";
+
+const CHANGES = 40_000;
+const WORD = "777";
+const LOOP = [...FROM_SOURCE.slice(0, -1), "--no-config", join(ROOT, "scripts/bench/paging_loop.js"), WORD];
+const SEARCH = { flags: ["--search", WORD], isMatch: (index: number) => `${index}`.includes(WORD) };
+const OVERDUE = { flags: ["--overdue"], isMatch: isOverdue };
+
+type Query = typeof SEARCH;
+type Site = Awaited<ReturnType<typeof openSite>>;
+
+export async function wholeFeed(bench: Bench): Promise<Row[]> {
+  const steady = { ...endingNow(CHANGES), hasDueDates: true };
+  await using site = await openSite(bench, { ...steady, latencyMs: 150 });
+  await using imported = await openSite(bench, { ...withImport(), latencyMs: 150 });
+  // The loop's pages do not depend on the changes' times, and it takes half a minute, so it runs once.
+  const loop = await site.run(site.program(LOOP));
+  assert.deepEqual(listedIds(loop.stdout), matchingIds(CHANGES, SEARCH));
+
+  const subjects = [[site, SEARCH], [site, OVERDUE], [imported, SEARCH]] as const;
+  const [search, overdue, uneven] = await inTurns([...subjects], 3, ([site, query]) => list(site, query));
+  function row(measure: string, { ms, requests }: typeof search, times: number): Row {
+    return {
+      measure,
+      result: `${seconds(ms)}, ${requests} requests; a paging loop takes ${
+        seconds(loop.ms)
+      }, ${loop.requests}`,
+      guards: {
+        [`${times} times faster than a paging loop`]: times * ms <= loop.ms,
+        "at most 1.3 times its requests": requests <= 1.3 * loop.requests,
+      },
+    };
+  }
+  return [
+    row("`list --search`, 40,000 changes", search, 4.5),
+    row("`list --overdue`", overdue, 4.5),
+    row("30,000 of them from one hour", uneven, 2.5),
+    await memory(bench),
+  ];
+}
+
+/** Reading in order kept only the matches, and took this much. */
+const IN_ORDER_MIB = 137;
+
+async function memory(bench: Bench): Promise<Row> {
+  const feed = endingNow(400_000);
+  await using site = await openSite(bench, feed);
+  const [{ peakMiB }] = await inTurns([site], 3, (site) => list(site, SEARCH, feed.changes));
+  return {
+    measure: "`list --search`, 400,000 changes",
+    result: `${rounded(peakMiB)} MiB`,
+    guards: { [`at most ${2 * IN_ORDER_MIB} MiB`]: peakMiB <= 2 * IN_ORDER_MIB },
+  };
+}
+
+async function list(site: Site, query: Query, changes = CHANGES) {
+  const { stdout, ms, requests, peakMiB } = await site.run(site.ours("list", ...query.flags, "--json"));
+  assert.deepEqual(listedIds(stdout), matchingIds(changes, query));
+  return { ms, requests, peakMiB };
+}
+
+function matchingIds(changes: number, { isMatch }: Query): string[] {
+  return Array.from({ length: changes }, (_, index) => index).filter(isMatch).map(idOf);
+}
+
+/** 100 changes a day, and in the middle 30,000 within an hour. */
+function withImport(): Feed {
+  const [before, imported] = [5000, 30_000];
+  const began = Date.now() - 101 * DAY_MS;
+  function timeOf(index: number): number {
+    const importedSoFar = Math.min(Math.max(index - before, 0), imported);
+    return Math.floor(began + (index - importedSoFar) * DAY_MS / 100 + importedSoFar * 3_600_000 / imported);
+  }
+  return { changes: CHANGES, timeOf };
+}
