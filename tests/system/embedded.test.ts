@@ -14,6 +14,7 @@ const PERMISSIONS = {
   allow_env: ["RITHMO_MCP_TOKEN", "RITHMO_MCP_URL"],
   allow_net: [],
   allow_read: [],
+  allow_run: ["git"],
   allow_write: [],
   prompt: false,
 };

@@ -6,7 +6,7 @@ import { installPackage, replaceWithProbe } from "../../scripts/release/npm_inst
 import { NOTICES_FILE } from "../../scripts/release/notices.ts";
 import { NPM_TARBALL } from "../../scripts/release/targets.ts";
 import { emptyFolder, ROOT, run as runTool } from "../../scripts/shell.ts";
-import { blocksUnder } from "../support/docs.ts";
+import { blocksUnder, page } from "../support/docs.ts";
 import { folderWith } from "../support/folder.ts";
 import { launcherCases } from "../support/launcher_cases.ts";
 import {
@@ -35,24 +35,27 @@ async function pathWith(folder, ...names) {
   return bin;
 }
 
-async function install(prefix) {
+async function install(prefix, ...others) {
   const installed = await installPackage(TARBALL, prefix);
-  return { ...installed, program: ["env", `PATH=${await pathWith(prefix, "node")}`, installed.command] };
+  return {
+    ...installed,
+    program: ["env", `PATH=${await pathWith(prefix, "node", ...others)}`, installed.command],
+  };
 }
 
 Deno.test("the launcher, through the package", (t) =>
   launcherCases(t, async (folder, probe) => {
-    const installed = await install(folder);
+    const installed = await install(folder, "git");
     if (probe) await replaceWithProbe(installed);
     return installed.program;
   }));
 
-Deno.test("the README's install works in a clone, with only Node", async () => {
+Deno.test("the manual's install works in a clone, with only Node", async () => {
   using folder = scratch();
   const cwd = join(folder.path, "clone");
   await runTool(["git", "clone", "--quiet", ROOT, cwd]);
-  const [script] = blocksUnder("README.md", "Install");
-  assert.equal(blocksUnder("docs/install.md", "With npm")[0], script);
+  const [script] = blocksUnder("docs/install.md", "With npm");
+  assert.ok(page("README.md").includes(script.trim().replace("\n", " && ")), "The README has other commands");
   const bin = await pathWith(folder.path, "node", "npm", "npx", "sh");
   const env = { PATH: `${bin}:${folder.path}/bin`, npm_config_prefix: folder.path };
   assert.match(
@@ -103,7 +106,7 @@ Deno.test("one install", async (t) => {
     }
   });
 
-  await t.step("starts for a user who has no account and no home folder", async () => {
+  await t.step("starts for a user who has no account, no home folder and no PATH", async () => {
     await Deno.chmod(prefix.path, 0o755);
     const stranger = ["setpriv", "--reuid=54321", "--regid=54321", "--clear-groups", "env", "-i"];
     // The Node on the PATH may be in root's home folder.

@@ -55,6 +55,8 @@ function start() {
     env: {
       ...process.env,
       ...cacheWithoutHome(),
+      // Deno looks for git as it starts, and fails if there is no PATH at all.
+      PATH: process.env.PATH || "/usr/bin:/bin",
       NODE_OPTIONS: undefined,
       DENO_NO_PACKAGE_JSON: "1",
       DENO_NO_UPDATE_CHECK: "1",
