@@ -20,10 +20,12 @@ const doctor = (record) => runInProcess(["doctor", "--retries", "0"], { record }
 Deno.test("a good set-up passes, with the protocol and the permissions in force", async () => {
   using server = sdkServer({ hasSessions: true });
   const { stdout } = exits(await run(["doctor"], { env: server.env }), 0);
-  assert.deepEqual(stdout.match(/^\w+/gm), [...Array(6).fill("ok"), "info", "info"]);
+  assert.deepEqual(stdout.match(/^\w+/gm), [...Array(6).fill("ok"), "info", "info", "info"]);
   assert.match(stdout, /files .*need --allow-read=\. --allow-write=\./);
   const withFiles = await run(["doctor"], { env: server.env, program: FROM_SOURCE_WITH_FILES });
   assert.match(withFiles.stdout, /Not granted: .*read, write.*\n.*files that it names in this folder/);
+  assert.match(stdout, /git +Not available/);
+  assert.match(withFiles.stdout, /git +It may be run/);
   assert.match(stdout, /MCP 2025-11-25, with a session, round trip \d+ ms/);
   assert.match(
     stdout,

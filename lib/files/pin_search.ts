@@ -81,7 +81,7 @@ export function partialCheckout(missing: ListedFile[], base: string): Decisionsc
     ]
     : [
       "was deleted, but git still tracks it",
-      "Restore it with git restore, or if it is no longer needed, use git rm",
+      "Restore it with git restore. If it was moved or is no longer needed, tell git with git add --all",
     ];
   return invalidArgument(
     `${name} ${problem}${others > 0 ? `, and ${count(others, "more file")} cannot be found either` : ""}`,

@@ -9,7 +9,7 @@ export interface FileAccess {
   locations: Map<string, FileLocation>;
   paths: Record<Access, string[]>;
   /** What the process was started with, before narrowing. */
-  startedWith: Record<Access, "any folder" | "this folder" | "none">;
+  startedWith: Record<Access, "any folder" | "this folder" | "none"> & { git: boolean };
 }
 
 /** Relative names start at `folder`. */
@@ -24,7 +24,7 @@ export function planFileAccess(names: string[], needs: FileNeeds | undefined, fo
   return {
     locations,
     paths: { read, write: access === "write" ? read : [] },
-    startedWith: { read: grantedScope("read"), write: grantedScope("write") },
+    startedWith: { read: grantedScope("read"), write: grantedScope("write"), git: mayRunGit() },
   };
 }
 
@@ -50,6 +50,11 @@ function problemWith(name: string, [path, temporaryPath]: string[], access: Acce
   if (info && !info.isFile && access === "write") return "it is not a regular file";
   const temporary = temporaryPath && tryOrUndefined(() => Deno.lstatSync(temporaryPath));
   return temporary && !temporary.isFile ? `${temporaryPath} exists, and is not a regular file` : undefined;
+}
+
+/** Deno grants nothing for a program that it cannot find. */
+function mayRunGit(): boolean {
+  return Deno.permissions.querySync({ name: "run", command: "git" }).state === "granted";
 }
 
 function grantedScope(name: Access): FileAccess["startedWith"][Access] {

@@ -11,7 +11,7 @@ import { excerpt, oneLine } from "../../support/text.ts";
 import { type Context, defineCommand } from "../context/command.ts";
 import { FLAG_HINTS } from "../context/connection.ts";
 import { createLayout, type Style } from "../render/layout.ts";
-import { describeFileAccess, describePermissions } from "../render/permissions.ts";
+import { describeFileAccess, describeGitAccess, describePermissions } from "../render/permissions.ts";
 
 type State = "ok" | "FAIL" | "skip" | "info";
 type Finding = [State, text: string];
@@ -49,6 +49,7 @@ export default defineCommand({
       ...(address.value && token.value && await examineEndpoint(context)),
       permissions: ["info", describePermissions(address.value)],
       files: ["info", describeFileAccess(prepared.fileAccess)],
+      git: ["info", describeGitAccess(prepared.fileAccess)],
     };
 
     const layout = await createLayout(io.stdout);

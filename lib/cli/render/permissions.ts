@@ -32,3 +32,9 @@ export function describeFileAccess({ startedWith: { read, write } }: FileAccess)
   }
   return `A command may read the files that it names in ${read}, and pin and mirror may write theirs in ${write}`;
 }
+
+export function describeGitAccess({ startedWith: { git } }: FileAccess): string {
+  return git
+    ? "It may be run before confinement, to find pin files"
+    : "Not available, so pin files must be named. Install git, and give any deno command --allow-run=git";
+}
