@@ -72,9 +72,14 @@ export async function compile(
   folder: string,
   { deno, isStandIn, target, output }: Compiler & { target?: string; output: string },
 ): Promise<void> {
-  // The code cache is in the shared temporary folder, where another user could put code for the launcher to run.
+  const currentFlags = [
+    ...LAUNCHER_FLAGS,
+    // The code cache is in the shared temporary folder, where another user could put code for the launcher to run.
+    "--no-code-cache",
+    `--env-file=${join(ROOT, "scripts/release/default_variables.txt")}`,
+  ];
   const flags = [
-    ...isStandIn ? (await loadShims()).compilerFlags(LAUNCHER_FLAGS) : [...LAUNCHER_FLAGS, "--no-code-cache"],
+    ...isStandIn ? (await loadShims()).compilerFlags(LAUNCHER_FLAGS) : currentFlags,
     ...target ? ["--target", target] : [],
   ];
   const command = [

@@ -72,6 +72,11 @@ Deno.test("compiled with this Deno", async (t) => {
           PERMISSIONS,
         );
         assert.ok(importHosts.includes("jsr.io:443"));
+        // Where git or the PATH is missing, Deno must still start, and print nothing.
+        assert.deepEqual([settings.env_vars_from_env_file, settings.log_level], [
+          { PATH: "/usr/bin:/bin" },
+          "ERROR",
+        ]);
         const { entrypoint_key, code_cache_key, require_modules, unstable_config } = settings;
         assert.deepEqual(
           [entrypoint_key, code_cache_key, require_modules, unstable_config.features],
