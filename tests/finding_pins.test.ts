@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
+import { mock } from "node:test";
 import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
 import { AT_A_TERMINAL, pin2Of, recordWith, replacing, serverWith } from "./support/pins.ts";
@@ -156,6 +157,16 @@ Deno.test("no pin file, no repository, a broken index and a pattern are each ref
   assert.deepEqual(await checked(dir, [fileIn("a")]), ["a"]);
   Deno.removeSync(dir.at(".git"), { recursive: true });
   await refused(dir, ["a"], /not in a git work tree\nName the files/);
+});
+
+Deno.test("a folder above that cannot be examined is refused, since it may have a pin file", async () => {
+  using dir = repositoryWith(pinsIn("a/b"));
+  const { lstatSync } = Deno;
+  mock.method(Deno, "lstatSync", (path) => {
+    if (path === dir.at(fileIn("a"))) throw new Deno.errors.PermissionDenied("Permission denied");
+    return lstatSync(path);
+  });
+  await refused(dir, ["a/b"], /a.decisions\.lock: Permission denied/).finally(() => mock.restoreAll());
 });
 
 Deno.test("a folder whose name is not UTF-8 is refused", { ignore: Deno.build.os !== "linux" }, async () => {

@@ -164,6 +164,9 @@ Deno.test(
     Deno.symlinkSync("services/search/decisions.lock", dir.at("alias"));
     Deno.symlinkSync("services/new/decisions.lock", dir.at("dangling"));
     for (const path of ["alias", "dangling"]) fails(await dir.hook(edit(path)), 2, /is a pin file/);
+    dir.write("linked/gate", pins("root"));
+    Deno.symlinkSync("gate", dir.at("linked/decisions.lock"));
+    fails(await dir.hook(edit("linked/gate")), 2, /is a pin file/);
     Deno.symlinkSync("shared/billing/src", dir.at("shortcut"));
     fails(await dir.hook(edit("shortcut/new/a.ts")), 2, /no longer stands/);
     Deno.symlinkSync("../../common", dir.at("shared/billing/common"));
@@ -233,6 +236,7 @@ Deno.test("a command is judged by the whole repository of each folder that it ma
       before("run_shell_command", { command: "cd ../tree && git push", dir_path: "services" }),
       shell(`git -C '${elsewhere}' push`),
       shell("tree/deploy"),
+      { ...before("run_shell_command", { command: "git push", dir_path: dir.path }), cwd: elsewhere },
     ]
   ) fails(await dir.hook(event), 2, /Stop billing/);
 });
