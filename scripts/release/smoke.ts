@@ -65,6 +65,8 @@ await runScript(async () => {
   const tar = isWindows(target) ? join(Deno.env.get("SystemRoot") ?? "", "System32", "tar.exe") : "tar";
   await run([tar, "-xf", resolve(Deno.args[0], archiveName(target))], { cwd: folder });
   await smokeTest(join(folder, installedName(target)), folder);
+  // Some MCP hosts pass on no PATH, where Deno looks for git as it starts.
+  if (!isWindows(target)) await run(["env", "-u", "PATH", join(folder, installedName(target)), "--version"]);
   await probeExecutable(target, join(folder, "probe"));
 
   const installed = await installPackage(resolve(Deno.args[0], NPM_TARBALL), join(folder, "npm"));
