@@ -4,8 +4,17 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import assert from "node:assert/strict";
 import { FROM_SOURCE } from "../../scripts/shell.ts";
 
-/** What Deno needs to start and find its cache. Nothing else is passed on, least of all a real token. */
-const KEPT = ["PATH", "HOME", "DENO_DIR", "XDG_CACHE_HOME", "SystemRoot", "LOCALAPPDATA", "USERPROFILE"];
+/** What Deno needs to start, and to find its cache and git. Nothing else is passed on, least of all a real token. */
+const KEPT = [
+  "PATH",
+  "HOME",
+  "DENO_DIR",
+  "XDG_CACHE_HOME",
+  "SystemRoot",
+  "PATHEXT",
+  "LOCALAPPDATA",
+  "USERPROFILE",
+];
 export const BASE_ENV = {
   ...Object.fromEntries(KEPT.filter((name) => Deno.env.has(name)).map((name) => [name, Deno.env.get(name)])),
   DENO_NO_UPDATE_CHECK: "1",
