@@ -117,6 +117,24 @@ Deno.test("if any page cannot be read there is no list, and no request is left r
   assert.equal(seen.length, 30);
 });
 
+Deno.test("a row that moves behind the last stretch is listed, even if the record's clock is four minutes slow", async () => {
+  const now = Date.now();
+  const rows = [...hourly(300), at(0, now - 60_000)];
+  const [held, moving] = [rows[19], rows[21]];
+  // The first stretch waits just before that row, which moves once the other stretches have had time to finish.
+  const isHeld = ({ params }) => params.arguments.since === cursorOf(held);
+  const { client } = scripted(async (request) => {
+    if (isHeld(request)) {
+      for (let turn = 0; turn < 500; turn++) await nextTurn();
+      rows.splice(rows.indexOf(moving), 1);
+      rows.splice(-1, 0, { ...moving, changed_at: new Date(now - 4 * 60_000).toJSON() });
+    }
+    return answer(request, pageAfter(rows, request.params.arguments.since, 5));
+  }, { retries: 1 });
+  const listed = await list(client);
+  assert.deepEqual([listed, rows.includes(moving)], [rows.toReversed(), false]);
+});
+
 Deno.test("a row that moves back from the future during a read is listed, even by a read in order", async () => {
   const now = Date.now();
   const rows = [...hourly(3), ...Array.from({ length: 5 }, (_, n) => at(n, now + (n + 1) * HOUR_MS))];

@@ -9,7 +9,7 @@ import { timeOf, timeOfCursor } from "./time_form.ts";
 const MAX_STRETCHES = 8;
 const PAGES_BEFORE_SPLITTING = 4;
 /** How far ahead a guess goes. A nearer one saves too little, and a farther one may pass a burst of activity. */
-const GUESS_PAGES = { min: 2, max: 12 };
+const GUESS_PAGES = { min: 3, max: 12 };
 
 /** Changes from before `readUntil` come again only in the feed's order, followed by all later ones. */
 type OnPage = (page: ChangePage, readUntil: number) => void;

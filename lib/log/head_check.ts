@@ -31,14 +31,9 @@ function isEarlier(head: string, saved: string): boolean {
 }
 
 function aheadOfRecord(cursor: string, head: string): DecisionscopeError {
-  return new DecisionscopeError(
-    "expired_cursor",
-    `The log's cursor ${quote(cursor)} is ahead of the record's latest, ${
-      quote(head)
-    }, so changes would be missed`,
-    {
-      hint: "The record was restored from a backup, is another one, lost rows or had a wrong clock. " +
-        "Keep this log, and start a new one with: decisionscope mirror NEW_FILE",
-    },
-  );
+  const problem = `The log's cursor ${quote(cursor)} is ahead of the record's latest, ${quote(head)}`;
+  return new DecisionscopeError("expired_cursor", `${problem}, so changes would be missed`, {
+    hint: "The record was restored from a backup, is another one, lost rows or had a wrong clock. " +
+      "Keep this log, and start a new one with: decisionscope mirror NEW_FILE",
+  });
 }

@@ -47,7 +47,7 @@ export async function wholeFeed(bench: Bench): Promise<Row[]> {
   ];
 }
 
-/** Reading in order kept only the matches, and took this much. */
+/** What a search of that feed takes if it reads in order and keeps only the matches. */
 const IN_ORDER_MIB = 137;
 
 async function memory(bench: Bench): Promise<Row> {
