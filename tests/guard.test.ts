@@ -136,6 +136,7 @@ const NOT_GUARDED = lines`
   decisionscope verify services/deploy
   decisionscope pin --help
   npx @decisionscope/cli pin --refresh -h
+  decisionscope pin "Are we shipping?" --help
   decisionscope help pin
   decisionscope list --search pin
 `;

@@ -86,8 +86,9 @@ export function changesPins({ parts }: Script, isPinFile: (name: string) => bool
 }
 
 function runsPin({ words, operands, isHarmless }: Part): boolean {
-  const [first, second] = words.slice(words.indexOf("pin") + 1);
-  if (/^(--help|-h)$/.test(first === "--refresh" ? second : first)) return false;
+  const rest = words.slice(words.indexOf("pin") + 1);
+  // After --, even --help is a question.
+  if (/^(--help|-h)$/.test(rest.find((word) => /^(--help|-h|--)$/.test(word)) ?? "")) return false;
   return (isHarmless ? operands.slice(0, 2) : operands)
     .some((word, index) => word === "pin" && /decisionscope/i.test(operands[index - 1] ?? ""));
 }
