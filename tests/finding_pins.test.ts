@@ -250,6 +250,16 @@ Deno.test("on a terminal there is no file to type, and pipes work as before", as
   assert.equal(dir.read(fileIn("a")), toLines([pin2Of("q", "No.")]));
 });
 
+Deno.test("pin says when verify . will not find the pin", async () => {
+  using dir = repositoryWith({ "a/x.ts": "" });
+  const noteFor = async (...flags) =>
+    exits(await dir.run(["pin", "q", ...flags], { record: recordWith() }), 0).stderr.match(/Note │ (.*)/)
+      ?.[1];
+  assert.match(await noteFor(), /went to stdout/);
+  assert.match(await noteFor("--file", "decision.lock"), /must name this one/);
+  assert.equal(await noteFor("--file", "a/decisions.lock"), undefined);
+});
+
 Deno.test("the limits are for all the files of a run together", async () => {
   using dir = repositoryWith(pinsIn(...Array.from({ length: 201 }, (_, n) => `many/${n}`)));
   const record = recordWith();

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { hasPinFileName } from "../lib/files/pin_search.ts";
 import { foldersOf } from "../lib/hook/command_folders.ts";
 import { changesPins, readScript, ships } from "../lib/hook/guard.ts";
+import { folderWith } from "./support/folder.ts";
 
 const lines = ({ raw }) =>
   raw[0].trim().split("\n").map((line) => line.trim().replaceAll("⏎", "\n").replaceAll("´", "`"));
@@ -18,6 +19,18 @@ const GUARDED = lines`
   git subtree push --prefix dist origin gh-pages
   git submodule foreach git push
   git rebase --exec "git push" main
+  git rebase -x "git push" main
+  git submodule foreach 'git push'
+  kubectl --kubeconfig ~/.kube/config apply -f x.yaml
+  kubectl --cache-dir=get apply -f x.yaml
+  pnpm -r publish --tag ci
+  npm -w build run deploy
+  pnpm -F build deploy
+  npx -c "npm publish"
+  bash -c "$CMD"
+  node scripts/deploy/index.js
+  npm run test:deploy
+  gh workflow run "Deploy prod"
   gh pr merge 7 --squash
   gh -R acme/mono release create v1
   gh workflow run deploy.yml
@@ -103,6 +116,13 @@ const NOT_GUARDED = lines`
   cat > notes.md <<'EOF'⏎$(git push)⏎./deploy⏎EOF
   python - <<EOF⏎print("deploy")⏎EOF
   git stash push -m wip
+  git --no-pager log release
+  git merge-base main release && git cat-file -p HEAD:deploy.sh
+  kubectl --kubeconfig k get deploy
+  npm run test:unit -- deploy.test.ts
+  uv run --frozen pytest tests/test_deploy.py
+  bash "$DIR/build.sh"
+  cat decisions.lock | tee copy.txt
   git checkout -b release/1.2 && git log --grep deploy
   git diff main -- scripts/deploy.sh
   gh pr create --title "Speed up the deploy" --base release
@@ -150,12 +170,16 @@ const ONLY_A_PERSON = lines`
   npx -y @decisionscope/cli@0.4.0 \⏎ pin --refresh --accept-all
   npx -p @decisionscope/cli decisionscope pin q
   deno run -A jsr:@decisionscope/decisionscope/cli pin q
-  script -qc x && sh -c './dist/decisionscope pin q'
+  script -qc "./dist/decisionscope pin --refresh ." /dev/null
+  find . -name decisions.lock | xargs rm
+  mv decisions.lock{,.bak}
   rm -f pay/decisions.lock
   sudo -u web rm "pay/DECISIONS.LOCK"
   mv decisions.lock old
   cp /tmp/x decisions.lock
   git rm decisions.lock
+  git checkout --theirs decisions.lock
+  git restore --source=HEAD~3 decisions.lock
   git -C pay mv decisions.lock old
   Remove-Item -Force .\pay\decisions.lock
   echo x | tee -a decisions.lock
@@ -202,7 +226,10 @@ Deno.test("the limit on a command's length includes the scripts inside it", () =
 });
 
 Deno.test("a command may run in each folder that it enters or names a program in", () => {
-  const start = resolve("/work/repo");
+  using folder = folderWith(
+    Object.fromEntries(["repo/a/b/x", "repo/a b/x", "other/x"].map((name) => [name, ""])),
+  );
+  const start = folder.at("repo");
   for (
     const [command, expected] of [
       ["git push", []],
@@ -210,6 +237,8 @@ Deno.test("a command may run in each folder that it enters or names a program in
       ["cd -- 'a b'; cd -; pushd c; popd; cd d", ["a b", "c", "d"]],
       ["(cd a && make) && cd .. && git push", ["a", ".."]],
       ["Set-Location -Path a; git -C b -C c push; make -C d deploy", ["a", "a/b", "a/b/c", "a/d"]],
+      ["if [ -d a ]; then cd a; else cd ../other; fi; git push", ["a", "other", "../other"]],
+      ["command cd a; make -C../../other deploy", ["a", "../other"]],
       ["terraform -chdir=../infra apply", ["../infra"]],
       ["../other/deploy && sh trees/x/deploy.sh", ["../other", "trees/x"]],
       [`bash -c "cd a && git push"; cd b`, ["a", "b"]],

@@ -12,7 +12,7 @@ export class Selection {
   newest?: number;
   // The keys are decisions, or for a history changes. An object for each key would take far more memory.
   readonly #times = new Map<string, number>();
-  readonly #reversals = new Set<string>();
+  readonly #ended = new Set<string>();
   readonly #matches = new Map<string, { change: Change; time: number }>();
   readonly #isMatch: (change: Change) => boolean;
 
@@ -28,11 +28,11 @@ export class Selection {
     if (this.filters.history && !isMatch) return;
 
     const key = this.#keyFor(change);
-    const isReversal = isDead(effectiveStatus(change));
-    if (!this.#replacesHeld(key, time, isReversal)) return;
+    const hasEnded = isDead(effectiveStatus(change));
+    if (!this.#replacesHeld(key, time, hasEnded)) return;
     this.#times.set(key, time);
-    if (isReversal) this.#reversals.add(key);
-    else this.#reversals.delete(key);
+    if (hasEnded) this.#ended.add(key);
+    else this.#ended.delete(key);
     if (isMatch) this.#matches.set(key, { change, time });
     else this.#matches.delete(key);
   }
@@ -42,7 +42,7 @@ export class Selection {
     for (const [key, held] of this.#times) {
       if (!(held < time)) return;
       this.#times.delete(key);
-      this.#reversals.delete(key);
+      this.#ended.delete(key);
     }
   }
 
@@ -58,10 +58,10 @@ export class Selection {
   }
 
   /** The later time wins. Otherwise the change that is added last does, but not over a reversal at the same time. */
-  #replacesHeld(key: string, time: number, isReversal: boolean): boolean {
+  #replacesHeld(key: string, time: number, hasEnded: boolean): boolean {
     const held = this.#times.get(key);
     if (held === undefined || held === UNDATED || time > held) return true;
-    return time === held && (isReversal || !this.#reversals.has(key));
+    return time === held && (hasEnded || !this.#ended.has(key));
   }
 
   #keyFor(change: Change): string {

@@ -67,7 +67,10 @@ function inspect<T>(path: string, look: (path: string) => T): T | undefined {
     throw new DecisionscopeError(
       "permission_denied",
       `Deno does not allow looking for pin files in ${oneLine(dirname(path))}`,
-      { hint: "Give the deno command --allow-read with no folder, or use the npm package or the executable" },
+      {
+        hint:
+          "Give the deno command --allow-read=/ (on Windows, --allow-read with no folder), or use the npm package",
+      },
     );
   }
 }

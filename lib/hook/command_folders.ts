@@ -1,6 +1,6 @@
 /** The folders that a shell command may run in. */
 import { dirname } from "node:path";
-import { resolveTyped } from "../files/paths.ts";
+import { resolveTyped, tryOrUndefined } from "../files/paths.ts";
 import { invalidArgument } from "../support/errors.ts";
 import { MAX_COMMAND_FOLDERS, MAX_PATH_CHARACTERS } from "../support/limits.ts";
 import { count } from "../support/text.ts";
@@ -13,16 +13,26 @@ const EXPANDED = /^~|[$*?]|:\/\//;
 
 /** They are absolute, and include `start`. */
 export function foldersOf({ parts }: Script, start: string): string[] {
-  const folders = new Set([start]);
+  /** Whether each exists. */
+  const folders = new Map([[start, true]]);
   function visit(from: string, target: string | undefined): string {
     if (target === undefined || EXPANDED.test(target)) return from;
     const folder = resolveTyped(from, target);
     if (folder.length > MAX_PATH_CHARACTERS) return from;
-    if (folders.add(folder).size <= MAX_COMMAND_FOLDERS) return folder;
+    if (!folders.has(folder)) folders.set(folder, Boolean(tryOrUndefined(() => Deno.statSync(folder))));
+    if (folders.size <= MAX_COMMAND_FOLDERS) return folder;
     throw invalidArgument(
       `The command uses more than the limit of ${count(MAX_COMMAND_FOLDERS, "folder")}`,
       "Split it into several commands",
     );
+  }
+
+  /** An earlier `cd` may have failed, or been in a branch that was not taken. */
+  function enter(from: string, target: string | undefined): string {
+    const folder = visit(from, target);
+    if (folders.get(folder)) return folder;
+    const fromStart = visit(start, target);
+    return folders.get(fromStart) ? fromStart : folder;
   }
 
   let current = start;
@@ -34,7 +44,7 @@ export function foldersOf({ parts }: Script, start: string): string[] {
     if (/^(\(|pushd|push-location)$/i.test(program)) stack.push(current);
     if (/^(\)|popd|pop-location)$/i.test(program)) current = stack.pop() ?? current;
     if (ENTERS.test(program)) {
-      [previous, current] = [current, words[1] === "-" ? previous : visit(current, target)];
+      [previous, current] = [current, words[1] === "-" ? previous : enter(current, target)];
     }
 
     // Each of these options starts where the one before it ended.
@@ -46,5 +56,5 @@ export function foldersOf({ parts }: Script, start: string): string[] {
       if (/[\\/]/.test(path)) visit(current, dirname(path));
     }
   }
-  return [...folders];
+  return [...folders.keys()];
 }

@@ -8,6 +8,8 @@ export interface Part {
   words: string[];
   /** The words that are not options, or the values of known ones. */
   operands: string[];
+  /** The words of the command that feeds it through xargs. */
+  piped: string[];
   outputs: string[];
   isHarmless: boolean;
 }
@@ -20,15 +22,16 @@ export interface Script {
 
 const MAX_NESTED_SHELLS = 4;
 
-export const wholeWord = (source: string) => new RegExp(`^(?:${source})$`, "i");
-const compile = (rows: string[]) => rows.map((row) => row.split(" ").map(wholeWord));
+export const wholeWord = (source: string, flags = "i") => new RegExp(`^(?:${source})$`, flags);
+const compile = (rows: string[]) => rows.map((row) => row.split(" ").map((word) => wholeWord(word)));
 const SHIPPING = compile(rules.SHIPPING);
 const HARMLESS = compile(rules.HARMLESS);
 const CHANGING_FILES = compile(rules.CHANGING_FILES);
 const PREFIX = wholeWord(rules.PREFIXES);
-const OPTION_WITH_VALUE = wholeWord(rules.OPTIONS_WITH_VALUES);
-const SHELL = wholeWord(rules.SHELLS);
-const RUNNING_OPTION = wholeWord(rules.RUNNING_OPTIONS);
+const RUNNING_PROGRAMS = compile(rules.RUNNING_PROGRAMS);
+const RUNNING_TEXT = compile(rules.RUNNING_TEXT);
+const OPTION_WITH_VALUE = wholeWord(rules.OPTIONS_WITH_VALUES, "");
+const KNOWN_OPTION = wholeWord(`${rules.OPTIONS_WITH_VALUES}|${rules.OPTIONS_WITHOUT_VALUES}`, "");
 const [SUBSHELL_START, SUBSHELL_END] = ["(", ")"].map((word) => partOf(commandOf(word)));
 
 /** A team's own `--guard`. A command may have several lines, and ^ should match the start of each. */
@@ -43,7 +46,7 @@ export function readScript(text: string, budget = new TokenBudget(), depth = 0):
   for (const command of commands) {
     const part = partOf(command);
     script.parts.push(part);
-    if (part.isHarmless || !part.words.some((word) => SHELL.test(nameOf(word)))) continue;
+    if (part.isHarmless || !hasRule(command.words, RUNNING_TEXT)) continue;
 
     const { inputs, pipedFrom = commandOf() } = command;
     const piped = [pipedFrom.words.slice(1).join(" "), ...pipedFrom.inputs];
@@ -72,16 +75,19 @@ export function ships({ parts, isUnsure }: Script): boolean {
 export function shippingWords({ words, isHarmless }: Part): string[] {
   return isHarmless ? [] : words.filter((word, index) => {
     if (word.startsWith("-")) return false;
-    const isProgram = index === 0 || /\.(sh|ps1)$/.test(word);
+    if (rules.TEST_NAME.test(nameOf(word))) return false;
+    const isProgram = index === 0 || /\.(sh|ps1|py|rb|[cm]?[jt]s)$/.test(word);
     const isInDeployFolder = isProgram && /^deploy/i.test(word.split(/[\\/]/).at(-2) ?? "");
     return isInDeployFolder || rules.SHIPPING_NAMES.some((pattern) => pattern.test(nameOf(word)));
   });
 }
 
 export function changesPins({ parts }: Script, isPinFile: (name: string) => boolean): boolean {
-  const namesPinFile = (words: string[]) => words.some((word) => isPinFile(nameOf(word)));
+  // The commas are what is left of braces, as in decisions.lock{,.old}.
+  const namesPinFile = (words: string[]) => words.some((word) => nameOf(word).split(",").some(isPinFile));
   return parts.some((part) =>
-    namesPinFile(part.outputs) || (namesPinFile(part.words) && follows(part, CHANGING_FILES)) || runsPin(part)
+    namesPinFile(part.outputs) ||
+    (namesPinFile([...part.words, ...part.piped]) && follows(part, CHANGING_FILES)) || runsPin(part)
   );
 }
 
@@ -96,33 +102,43 @@ function runsPin({ words, operands, isHarmless }: Part): boolean {
 function partOf(command: SimpleCommand): Part {
   const start = command.words.findIndex((word) => !PREFIX.test(word));
   const words = start < 0 ? [] : command.words.slice(start).flatMap(splitOption);
-  const operands = words.filter((word, index) =>
-    index === 0 || !(word.startsWith("-") || OPTION_WITH_VALUE.test(words[index - 1]))
+  const [program = "", ...args] = words.filter((_, index) =>
+    index < 2 || !OPTION_WITH_VALUE.test(words[index - 1])
   );
-  const names = operands.slice(0, 3).map(nameOf);
+
+  const leading = [nameOf(program), ...args.filter((word) => !KNOWN_OPTION.test(word))];
   const isHarmless =
-    HARMLESS.some((rule) => rule.every((pattern, index) => pattern.test(names[index] ?? ""))) &&
-    !words.some((word) => RUNNING_OPTION.test(word));
-  return { words, operands, outputs: command.outputs, isHarmless };
+    HARMLESS.some((rule) => rule.every((pattern, index) => pattern.test(leading[index] ?? ""))) &&
+    !hasRule(words, RUNNING_PROGRAMS);
+  const piped = command.words.includes("xargs") ? command.pipedFrom?.words ?? [] : [];
+  const operands = [program, ...args.filter((word) => !word.startsWith("-"))];
+  return { words, operands, piped, outputs: command.outputs, isHarmless };
 }
 
-/** Whether the part has a rule's words in order. The arguments of a harmless program cannot start a rule. */
+/** The arguments of a harmless program cannot start a rule. */
 function follows({ words, isHarmless }: Part, ruleList: RegExp[][]): boolean {
+  return hasRule(words, isHarmless ? ruleList.filter(([first]) => first.test(nameOf(words[0]))) : ruleList);
+}
+
+/** Whether the words have those of a rule, in order. */
+function hasRule(words: string[], ruleList: RegExp[][]): boolean {
   const names = words.map(nameOf);
   return ruleList.some((rule) => {
-    if (isHarmless && !rule[0].test(names[0])) return false;
     let matched = 0;
-    return names.some((name) => rule[matched].test(name) && ++matched === rule.length);
+    for (const name of names) {
+      if (rule[matched]?.test(name)) matched++;
+    }
+    return matched === rule.length;
   });
 }
 
 function splitOption(word: string): string[] {
-  const equals = word.startsWith("-") ? word.indexOf("=") : -1;
-  return equals < 0 ? [word] : [word.slice(0, equals), word.slice(equals + 1)];
+  const [, option, value] = word.match(/^(-[^=]+)=([^]*)/) ?? word.match(/^(-C)([./][^]*)/) ?? [];
+  return option ? [option, value] : [word];
 }
 
 function isScript(word: string): boolean {
-  return /[\s;&|>]/.test(word);
+  return /^\$|[\s;&|>]/.test(word);
 }
 
 /** A word without its folders, its Windows extension, and PowerShell's braces. A sentence has no name. */

@@ -7,6 +7,7 @@
 export const SHIPPING = [
   "git push",
   "gh|glab pr|mr|api merge",
+  "gh workflow run",
   "docker|podman|buildah|helm|gem|nuget push|--push",
   "twine upload",
   "terraform|tofu|terragrunt apply|destroy",
@@ -23,7 +24,10 @@ export const SHIPPING_NAMES = [
   /^(Publish|Release)[.-]/,
 ];
 
-/** These ship nothing, whatever their arguments say. Only options may come between their words. */
+/** A test is named after what it tests. */
+export const TEST_NAME = /^test_.*\.py$|[._](test|spec)\.\w+$/;
+
+/** These ship nothing, whatever their arguments say. Only the options below may come between their words. */
 export const HARMLESS = [
   "cat|bat|head|tail|less|more|nl|wc|sort|uniq|cut|tr|diff|cmp|jq|yq|sed|awk|tee|echo|printf|strings|xxd",
   "ls|tree|find|fd|grep|egrep|fgrep|rg|ag|stat|file|du|which|type|man|realpath|dirname|basename|ps|pgrep",
@@ -35,6 +39,7 @@ export const HARMLESS = [
   "npm|pnpm|yarn|bun run|exec test|lint|jest|vitest|eslint|prettier",
   "git add|apply|branch|checkout|cherry-pick|commit|merge|mv|rebase|reset|restore|revert|rm|stash|switch|tag",
   "git blame|clone|config|describe|diff|fetch|grep|help|log|ls-\\w+|pull|remote|rev-\\w+|show|status|worktree",
+  "git cat-file|check-ignore|for-each-ref|merge-base|reflog|shortlog|show-\\w+|clean|sparse-checkout",
   "gh|glab issue|search",
   "gh|glab pr|mr create|edit|comment|review|checkout|checks|diff|status",
   "gh|glab \\w+ list|view|watch|download",
@@ -49,24 +54,30 @@ export const HARMLESS = [
 export const PREFIXES = [
   "[a-z_]\\w*=[^]*",
   "if|then|elif|else|while|until|do|!|\\{",
-  "sudo|env|time|timeout|nohup|nice|xargs|exec|npx|bunx|uvx|uv|poetry|bundle|run|python3?",
+  "sudo|command|builtin|env|time|timeout|nohup|nice|xargs|exec|npx|bunx|uvx|uv|poetry|bundle|run|python3?",
   "-m|-y|--yes|-0|--|\\d+[smh]?",
 ].join("|");
 
-/** The word after one of these is its value, and not a subcommand. */
+/** Any other option before a subcommand might take that word as its value, so the command is not harmless. */
 export const OPTIONS_WITH_VALUES =
-  "-c|-n|-r|-chdir|--(git-dir|work-tree|namespace|context|repo|prefix|filter|timeout|retries)";
+  "-[cCnR]|-chdir|--(git-dir|work-tree|namespace|context|kubeconfig|repo|prefix|filter|cwd|timeout|retries)";
+export const OPTIONS_WITHOUT_VALUES = "--no-pager|--silent|-s|-r";
+
+/** With these, a harmless program runs another. */
+export const RUNNING_PROGRAMS = ["find|fd --?exec(dir)?|-x", "git rebase --exec|-x"];
 
 /** These run the text that they are given. */
-export const SHELLS =
-  "(ba|da|z|k|fi)?sh|pwsh|powershell|cmd|eval|iex|invoke-expression|ssh|su|trap|watch|concurrently|--exec";
-/** With one of these, a harmless program runs another. */
-export const RUNNING_OPTIONS = "--?exec(dir)?";
+export const RUNNING_TEXT = [
+  "(ba|da|z|k|fi)?sh|pwsh|powershell|cmd|eval|iex|invoke-expression|ssh|su|script|trap|watch|concurrently",
+  "git rebase|foreach",
+  "npx -c",
+];
 
 /** These change the files that they name. */
 export const CHANGING_FILES = [
   "rm|mv|cp|ln|tee|truncate|unlink",
   "git rm|mv",
+  "git checkout|restore --source|--ours|--theirs",
   "sed|perl -[a-z0]?[a-z]?i.*|--in-place",
   "find -delete",
   "(remove|move|copy|rename|new)-item|(set|add|clear)-content|out-file|del|move|copy|ren",

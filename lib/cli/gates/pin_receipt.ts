@@ -1,4 +1,6 @@
 /** What `pin` shows once it has pinned an answer. */
+import { basename } from "node:path";
+import { PIN_FILE_NAME } from "../../files/paths.ts";
 import { type Pin, termsKey } from "../../pins/pin.ts";
 import type { QueryResult } from "../../record/types.ts";
 import { confidenceRow } from "../render/card.ts";
@@ -27,8 +29,19 @@ export function receipt(
       ["Organization", pinned.org_id],
       ["Note", replaced.length > 1 ? `${replaced.length} pins of this question became one.` : undefined],
       ["Note", replaced.some(({ pin }) => pin === 1) ? "It is format 2 now." : undefined],
+      ["Note", whyNotFound(file)],
     ]) +
     layout.heading('Read it: verify passes as long as it stays the same, even if the answer is "no".', {
       style: "dim",
     });
+}
+
+/** A pin that `verify .` does not find would gate nothing. */
+function whyNotFound(file: string | undefined): string | undefined {
+  if (file === undefined) {
+    return `The pin went to stdout. To save it, redirect that, or add --file ${PIN_FILE_NAME}.`;
+  }
+  return basename(file) === PIN_FILE_NAME
+    ? undefined
+    : `verify . finds only files that are named ${PIN_FILE_NAME}, so you must name this one.`;
 }
