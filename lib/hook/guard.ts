@@ -74,8 +74,7 @@ export function ships({ parts, isUnsure }: Script): boolean {
 /** The programs, subcommands and tasks whose names say that they ship something. */
 export function shippingWords({ words, isHarmless }: Part): string[] {
   return isHarmless ? [] : words.filter((word, index) => {
-    if (word.startsWith("-")) return false;
-    if (rules.TEST_NAME.test(nameOf(word))) return false;
+    if (word.startsWith("-") || rules.TEST_NAME.test(nameOf(word))) return false;
     const isProgram = index === 0 || /\.(sh|ps1|py|rb|[cm]?[jt]s)$/.test(word);
     const isInDeployFolder = isProgram && /^deploy/i.test(word.split(/[\\/]/).at(-2) ?? "");
     return isInDeployFolder || rules.SHIPPING_NAMES.some((pattern) => pattern.test(nameOf(word)));
@@ -92,9 +91,11 @@ export function changesPins({ parts }: Script, isPinFile: (name: string) => bool
 }
 
 function runsPin({ words, operands, isHarmless }: Part): boolean {
-  const rest = words.slice(words.indexOf("pin") + 1);
-  // After --, even --help is a question.
-  if (/^(--help|-h)$/.test(rest.find((word) => /^(--help|-h|--)$/.test(word)) ?? "")) return false;
+  for (const word of words.slice(words.indexOf("pin") + 1)) {
+    // After this, even --help is a question.
+    if (word === "--") break;
+    if (word === "--help" || word === "-h") return false;
+  }
   return (isHarmless ? operands.slice(0, 2) : operands)
     .some((word, index) => word === "pin" && /decisionscope/i.test(operands[index - 1] ?? ""));
 }

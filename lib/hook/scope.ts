@@ -121,7 +121,7 @@ class Search {
     const root = this.#root;
     const found = [...this.#paths].map((path) => isInside(root, path) ? nameFrom(root, path) : path);
     const patternHint =
-      "Take the pattern out of the hook's settings: decisionscope hook now finds the pin files";
+      "Take the pattern out of the hook's settings: decisionscope hook finds the pin files itself";
     const { files, failures } = readPinSet([...found, ...this.names], {
       base: root,
       access: "read",

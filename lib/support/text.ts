@@ -4,7 +4,7 @@
 // that XML forbids, and tag characters, which a model reads and a person does not see.
 const UNSAFE =
   // deno-lint-ignore no-control-regex
-  /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff]|\udb40[\udc00-\udc7f]/g;
+  /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufffe\uffff\u{e0000}-\u{e007f}]/gu;
 /** CI runners read this as a command, anywhere in a line. */
 const RUNNER_COMMAND = /(##(?:vso|teamcity)?)\[/g;
 

@@ -53,10 +53,7 @@ export default defineCommand({
   async run({ files: names, annotate, concurrency, deadline, ...output }, context) {
     const { io, globals } = context;
     const format = chosenFormat(output);
-    const files = await readPinFiles(
-      names,
-      context,
-    );
+    const files = await readPinFiles(names, context);
 
     // Every pin is checked before anything is printed, so a reader that leaves cannot change the exit code.
     const report = await checkPins(files, context, { concurrency, deadlineMs: deadline && deadline * 1000 });
