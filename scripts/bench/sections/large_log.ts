@@ -38,7 +38,7 @@ export async function largeLog(bench: Bench): Promise<Row[]> {
     inBoundedMemory("First `mirror`, 2,000,000 changes", first),
     {
       measure: "Again, with nothing new",
-      result: `${seconds(idle.ms)}; 200 take ${seconds(idleShort.ms)}`,
+      result: `${seconds(idle.ms)}; a log of 200 takes ${seconds(idleShort.ms)}`,
       guards: {
         "at most 1.25 times as long": idle.ms <= 1.25 * idleShort.ms,
         "no more requests": idle.requests <= idleShort.requests,

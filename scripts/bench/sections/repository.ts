@@ -53,21 +53,21 @@ async function hookRows(bench: Bench, large: string, small: string): Promise<Row
     return { ms, requests };
   });
   return [{
-    measure: "`hook` there, unguarded command",
+    measure: "`hook`, unguarded command",
     result: `${seconds(unguarded.ms)}, no request; \`--version\` takes ${seconds(version.ms)}`,
     guards: {
       "no request": unguarded.requests === 0,
       "at most 1.3 times as long as --version": unguarded.ms <= 1.3 * version.ms,
     },
   }, {
-    measure: "`hook` there, edit",
+    measure: "`hook`, edit",
     result: `${seconds(edit.ms)}; in a small repository, ${seconds(smallEdit.ms)}`,
     guards: {
       "a request for the folder's pin, and whoami": edit.requests === 2,
       "at most 1.2 times as long as in a small repository": edit.ms <= 1.2 * smallEdit.ms,
     },
   }, {
-    measure: "`hook` there, `git push`",
+    measure: "`hook`, `git push`",
     result: `${seconds(guarded.ms)}, ${rounded(guarded.requests)} requests`,
     guards: { "a request for each pin, and whoami": guarded.requests === SERVICES + 1 },
   }];

@@ -32,7 +32,7 @@ export async function wholeFeed(bench: Bench): Promise<Row[]> {
       measure,
       result: `${seconds(ms)}, ${requests} requests; a paging loop takes ${
         seconds(loop.ms)
-      }, ${loop.requests}`,
+      } and ${loop.requests}`,
       guards: {
         [`${times} times faster than a paging loop`]: times * ms <= loop.ms,
         "at most 1.3 times its requests": requests <= 1.3 * loop.requests,
