@@ -12,9 +12,12 @@ export const REDACTED = "[redacted]";
 
 /** Writes unsafe characters as `\uXXXX`, which is also how JSON spells them. */
 export function escapeControls(text: string): string {
-  const escape = (character: string) =>
-    character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return text.replace(UNSAFE, escape).replace(RUNNER_COMMAND, `$1${escape("[")}`);
+  return text.replace(UNSAFE, unicodeEscape).replace(RUNNER_COMMAND, "$1\\u005b");
+}
+
+/** A tag character has two UTF-16 units, and each gets its own escape. */
+function unicodeEscape(character: string): string {
+  return character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** Text that is safe to print as it is. CI runners read `::` at the start of a line as a command. */
