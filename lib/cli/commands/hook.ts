@@ -31,7 +31,8 @@ export default defineCommand({
     "A coding agent runs this as a hook, with an event on stdin. It finds the pin files that apply to " +
     "the event, and says nothing where there are none. Name a FILE only if verify . would not find it.\n" +
     "It blocks an edit if a pin that governs the file has changed or is on hold. It blocks a command that " +
-    "pushes, publishes or deploys unless every pin of the repository stands. It always blocks a change to a pin.\n" +
+    "pushes, publishes or deploys unless every pin of the repository stands. It also blocks the common ways to " +
+    "change a pin.\n" +
     `It needs ${URL_VARIABLE}, even for the hosted service.`,
   examples: ["", `--guard "make ship|promote"`],
   exitCodes: [["0", "The agent may go on."], ["2", "Blocked, or failed. The reason is on stderr."]],
