@@ -62,7 +62,7 @@ Deno.test("watch and --follow say so once, deliver what arrives meanwhile, and t
     (client, onRetry) =>
       logUpdates({ since: "0_", interval: 20 }, {
         client: () => client,
-        progress: { update() {}, onRetry },
+        progress: { update() {}, tellPerson: assert.fail, onRetry },
         checksHead: true,
       }),
   ];

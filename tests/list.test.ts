@@ -321,10 +321,12 @@ Deno.test("the notes repeat the filters, and say when the record has no earlier 
     "d e",
     "--overdue",
   ];
+  const [filters, period] = (await listed(flags)).stderr.split(". ");
   assert.equal(
-    (await listed(flags)).stderr,
-    `No decision matches --after 2026-03-01T00:00:00.000Z --status open --owner "a" --owner "b, c" --search "d e" --overdue (a comma is part of a name: repeat --owner for several)\n`,
+    filters,
+    `No decision matches --after 2026-03-01T00:00:00.000Z --status open --owner "a" --owner "b, c" --search "d e" --overdue (a comma is part of a name: repeat --owner for several)`,
   );
+  assert.match(period, /^This covers the last \d+ days, from 2026-03-01 00:00/);
   assert.match((await listed(["--history"], FEED.slice(1))).stderr, /Only a mirror has earlier states/);
   assert.equal((await listed(["--history", "--status", "dropped"])).stderr, "");
 });
@@ -419,5 +421,17 @@ Deno.test("JSON and CSV give a log's age on stderr, if it is over a week old or 
       const isData = format === "json" || format === "csv";
       assert.deepEqual([stdout.includes(age), stderr.includes(age)], [!isData, isData && hasNote]);
     }
+  }
+});
+
+Deno.test("text and Markdown spell out the period of --after, so that 3m is not taken for three months", async () => {
+  const rows = [{ ...FEED[0], changed_at: new Date().toJSON() }];
+  const periods = { "3m": "3 minutes", "90m": "90 minutes", "24h": "24 hours", "2w": "14 days" };
+  for (const format of ["text", "markdown"]) {
+    for (const [after, period] of Object.entries(periods)) {
+      const { stdout } = await listed(["--after", after, "--format", format], rows);
+      assert.match(stdout.replaceAll(/\s+/g, " "), RegExp(`This covers the last ${period}, from \\d{4}-`));
+    }
+    assert.doesNotMatch((await listed(["--format", format], rows)).stdout, /covers/);
   }
 });

@@ -75,6 +75,7 @@ function flagRows(fields: Record<string, FieldSchema>): Row[] {
       (field.minimum === undefined ? "" : rangeOf(field));
     const meaning = [
       field.description,
+      field.items && (field.items.enum ? "Put commas between them." : "Repeat the flag for each."),
       values && `Values: ${values}.`,
       "default" in field && `Default: ${field.default}.`,
     ];

@@ -13,6 +13,7 @@ import { openLoopbackPool } from "./http/loopback_pool.ts";
 import { type Dialect, Negotiator } from "./http/negotiation.ts";
 import { openPool, type Pool } from "./http/pool.ts";
 import { redactorFor } from "./http/redact.ts";
+import { replyTimeOf, withReplyTime } from "./http/reply_time.ts";
 import { withRetries } from "./retry.ts";
 import type { Settings } from "./settings.ts";
 
@@ -63,10 +64,10 @@ export class Endpoint {
   /** The tool's payload, not yet validated. */
   callTool(name: string, args: Fields, control: CallControl): Promise<unknown> {
     const request = { method: "tools/call", params: { name, arguments: args } };
-    return this.#call(
-      async (signal) => this.#payloadOf(name, await this.#negotiator.request(request, signal)),
-      control,
-    );
+    return this.#call(async (signal) => {
+      const result = await this.#negotiator.request(request, signal);
+      return withReplyTime(this.#payloadOf(name, result), replyTimeOf(result));
+    }, control);
   }
 
   async listToolNames(): Promise<unknown[]> {

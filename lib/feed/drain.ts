@@ -6,7 +6,7 @@ import type { ChangePage, ChangeStatus } from "../record/types.ts";
 import { validateOptions } from "../support/validation.ts";
 import { afterOption, statusFilterSchema } from "./filters.ts";
 import { pacedPages } from "./page_reader.ts";
-import { PresentReader } from "./present_reader.ts";
+import { SettledReader } from "./settled_reader.ts";
 import { startCursor } from "./seek.ts";
 
 /** Where to start in the feed, and which changes to return. */
@@ -27,8 +27,10 @@ export const drainOptionsSchema = pacingOptionsSchema.extend({
 
 /**
  * Reads the feed up to its head. A page is fetched only when it is asked for, and may be empty: handle its
- * changes, then save its cursor. It stops before a change that is dated over 5 minutes ahead of this machine's
- * clock, and then throws `future_change`.
+ * changes, then save its cursor.
+ *
+ * It yields a change only once that is 2 seconds old by the record's clock, so right after one it waits up to 4
+ * seconds. It ends before a change from the future, and throws `future_change` if that is over 5 minutes ahead.
  *
  * @example
  * ```ts
@@ -52,7 +54,7 @@ export async function* drain(client: Client, options: DrainOptions = {}): AsyncG
 export async function openReader(
   client: Client,
   { since, after, status, ...pacing }: z.output<typeof drainOptionsSchema>,
-): Promise<PresentReader> {
+): Promise<SettledReader> {
   const pacer = new Pacer(client, pacing);
-  return new PresentReader(pacer, { since: await startCursor(pacedPages(pacer), { since, after }), status });
+  return new SettledReader(pacer, { since: await startCursor(pacedPages(pacer), { since, after }), status });
 }

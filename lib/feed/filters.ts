@@ -23,7 +23,7 @@ export const afterOption = z.preprocess(
 
 export const statusFilterSchema = z.array(z.enum(STATUSES)).min(1, "is empty").optional().meta({
   placeholder: "LIST",
-  description: "Only include these statuses, such as dropped,superseded.",
+  description: "Only include these statuses.",
 });
 
 export const filtersSchema = z.object({
@@ -31,7 +31,7 @@ export const filtersSchema = z.object({
   status: statusFilterSchema,
   owner: z.array(textSchema).min(1, "is empty").optional().meta({
     placeholder: "NAME",
-    description: "Only include owners whose name contains this. Repeat it for several owners.",
+    description: "Only include owners whose name contains one of these.",
   }),
   search: textSchema.optional().meta({
     placeholder: "WORDS",

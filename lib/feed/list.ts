@@ -8,7 +8,8 @@ import { afterOption, filtersSchema } from "./filters.ts";
 import { pacedPages } from "./page_reader.ts";
 import { startCursor } from "./seek.ts";
 import { Selection } from "./selection.ts";
-import { readInStretches } from "./stretches.ts";
+import { timeOf } from "./time_form.ts";
+import { wholeFeed } from "./whole_feed.ts";
 
 /** Which decisions to list. Every filter applies to a decision's latest change, unless `history` is set. */
 export interface ListOptions extends PacingOptions {
@@ -24,7 +25,7 @@ export interface ListOptions extends PacingOptions {
   overdue?: boolean;
   /** Returns every matching change that the feed has, which may be only each decision's latest. */
   history?: boolean;
-  /** Called after each page, with how many changes have been read. Some are read twice. */
+  /** Called after each page, with how many changes have been read. */
   onProgress?: (changes: number) => void;
 }
 
@@ -59,7 +60,11 @@ export async function listFromRecord(
   client: Client,
   { signal, onRetry, onProgress, ...filters }: z.output<typeof optionsSchema>,
 ): Promise<{ changes: Change[]; hasHistory: boolean }> {
-  const pacer = new Pacer(client, { signal, onRetry });
+  const finished = new AbortController();
+  const pacer = new Pacer(client, {
+    signal: AbortSignal.any([signal ?? [], finished.signal].flat()),
+    onRetry,
+  });
   let read = 0;
   function report(page: ChangePage): ChangePage {
     read += page.changes.length;
@@ -73,16 +78,19 @@ export async function listFromRecord(
   const selection = new Selection(filters);
   const timesById = new Map<string, string>();
   let hasHistory = false;
-  function onPage(page: ChangePage, readUntil: number): void {
-    for (const change of page.changes) {
-      selection.add(change);
-      if (!filters.history) continue;
-      hasHistory ||= (timesById.get(change.decision_id) ?? change.changed_at) !== change.changed_at;
-      timesById.set(change.decision_id, change.changed_at);
+  try {
+    for await (const page of wholeFeed(pacer, start ?? BEGINNING)) {
+      for (const change of report(page).changes) {
+        selection.add(change);
+        if (!filters.history) continue;
+        hasHistory ||= (timesById.get(change.decision_id) ?? change.changed_at) !== change.changed_at;
+        timesById.set(change.decision_id, change.changed_at);
+      }
+      selection.forgetTimesBefore(timeOf(page.changes.at(-1)));
     }
-    selection.forgetTimesBefore(readUntil);
-    report(page);
+  } finally {
+    // Requests that read ahead may still be running.
+    finished.abort();
   }
-  await readInStretches(pacer, start ?? BEGINNING, onPage);
   return { changes: selection.newestFirst(), hasHistory };
 }

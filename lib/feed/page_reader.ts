@@ -8,7 +8,7 @@ import { looksLikeTime } from "../support/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
 import { type ChangeFilters, matcherFor } from "./filters.ts";
 
-interface Start extends Pick<ChangeFilters, "status"> {
+export interface Start extends Pick<ChangeFilters, "status"> {
   /** Undefined is the head. */
   since?: string;
   /** What to do if the record no longer accepts the cursor. */
@@ -22,7 +22,7 @@ export class PageReader {
   readonly #isMatch: (change: Change) => boolean;
   protected isFirstPage = true;
 
-  constructor(readonly pacer: Pacer, { since, status, startAgain }: Start) {
+  constructor(readonly fetchPage: FetchPage, { since, status, startAgain }: Start) {
     if (since !== undefined) this.#trail.moveTo(since);
     this.#isMatch = matcherFor({ status });
     this.startAgain = startAgain ?? 'Start again with a time as after, or with "0_" or "now" as since';
@@ -30,7 +30,7 @@ export class PageReader {
 
   async next(): Promise<ChangePage> {
     const since = this.#trail.current;
-    const page = await this.read(pacedPages(this.pacer), since).catch((error) => {
+    const page = await this.read(since).catch((error) => {
       const isSaved = since !== undefined && since !== BEGINNING && !looksLikeTime(since);
       if (!isSaved || !this.isFirstPage || !isRejection(error)) throw error;
       throw withHint(
@@ -55,8 +55,8 @@ export class PageReader {
     }
   }
 
-  protected read(fetchPage: FetchPage, since: string | undefined): Promise<ChangePage> {
-    return readPage(fetchPage, { since, limit: MAX_PAGE_SIZE });
+  protected read(since: string | undefined): Promise<ChangePage> {
+    return readPage(this.fetchPage, { since, limit: MAX_PAGE_SIZE });
   }
 }
 
@@ -72,13 +72,6 @@ export function pacedPages(pacer: Pacer): FetchPage {
       // A reader can do without a guess, so one is not worth waiting out a rate limit for.
       isGuess ? pacer.client.retries : Infinity,
     );
-}
-
-/** What the record returns for a cursor made up from a time. Undefined if that call fails. */
-export function guessPage(fetchPage: FetchPage, time: number, limit: number): Promise<ChangePage | void> {
-  return fetchPage({ since: `${time}_`, limit }, true).catch((error) => {
-    if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
-  });
 }
 
 /** A page that is too large is requested again with a smaller limit. Otherwise it would block the feed for good. */
@@ -113,6 +106,24 @@ export async function readPageStart(
     page = await readPage(fetchPage, { since, limit: length });
     if (page.changes.length > length) throw limitIgnored(page, length);
   }
+}
+
+/** Reads a page as if the feed ended before the first change that `isTooNew`. `leftOut` are those seen from there on. */
+export async function readPageBefore(
+  fetchPage: FetchPage,
+  request: Parameters<FetchPage>[0],
+  isTooNew: (change: Change) => boolean,
+): Promise<{ page: ChangePage; leftOut: Change[] }> {
+  let cut: { length: number; leftOut: Change[] } | undefined;
+  const { page } = await readPageStart(fetchPage, request, ({ changes }) => {
+    const length = changes.findIndex(isTooNew);
+    if (length < 0) return changes.length;
+    cut = { length, leftOut: changes.slice(length) };
+    return length;
+  });
+  // A record may send fewer changes than it was asked for, and the rest is then still to be read.
+  if (!cut || page.changes.length < cut.length) return { page, leftOut: [] };
+  return { page: { ...page, has_more: false }, leftOut: cut.leftOut };
 }
 
 export function limitIgnored({ changes }: ChangePage, limit: number): DecisionscopeError {

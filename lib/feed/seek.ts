@@ -1,11 +1,11 @@
 /** Finds the place in the feed where a time begins. */
 import { BEGINNING, cursorToSend } from "../record/tools.ts";
-import { invalidArgument } from "../support/errors.ts";
+import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
 import { DAY_MS } from "../support/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
 import { isAtOrAfter } from "./filters.ts";
-import { type FetchPage, guessPage, limitIgnored, readPage } from "./page_reader.ts";
+import { type FetchPage, limitIgnored, readPage } from "./page_reader.ts";
 import { timeOfCursor } from "./time_form.ts";
 
 interface Search {
@@ -91,7 +91,9 @@ async function skipAhead(
     // It bisects on a logarithmic scale, because a quiet weekend is likelier than a quiet year.
     const age = upper === time ? DAY_MS : Math.sqrt((time - lower) * (time - upper));
     const guess = Math.floor(time - age);
-    const page = await guessPage(fetchPage, guess, 1);
+    const page = await fetchPage({ since: `${guess}_`, limit: 1 }, true).catch((error) => {
+      if (!(error instanceof DecisionscopeError) || error.code === "aborted") throw error;
+    });
     if (!page) break;
 
     const last = page.changes.at(-1);

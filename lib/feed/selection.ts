@@ -1,4 +1,4 @@
-/** The matches among changes that come in any order, as from joined logs or from stretches of the feed. */
+/** The matches among changes that come in any order, as from joined logs. */
 import { effectiveStatus, isDead } from "../record/statuses.ts";
 import type { Change } from "../record/types.ts";
 import { type ChangeFilters, matcherFor } from "./filters.ts";

@@ -1,15 +1,13 @@
 import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import { isRejection } from "../client/cursor_hints.ts";
-import type { Pacer } from "../client/pacer.ts";
 import type { ChangePage } from "../record/types.ts";
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError, type ErrorCode } from "../support/errors.ts";
 import { INTERVAL_SECONDS } from "../support/limits.ts";
 import { validateOptions } from "../support/validation.ts";
 import { type DrainOptions, drainOptionsSchema, openReader } from "./drain.ts";
-import { pacedPages, type PageReader } from "./page_reader.ts";
-import type { PresentReader } from "./present_reader.ts";
+import type { SettledReader } from "./settled_reader.ts";
 
 const MAX_BACKOFF_MS = 60_000;
 const MAX_RETRY_AFTER_MS = 3_600_000;
@@ -32,8 +30,8 @@ const optionsSchema = drainOptionsSchema.extend({
  * Reads the feed as `drain` does, then polls forever. A poll with nothing new yields no page.
  *
  * Before the first page any failure is thrown. After it only a refused token, a cursor that does not advance
- * or has expired, and an abort are; everything else is retried. It waits before a change from the future, and
- * tells `onRetry` once.
+ * or has expired, and an abort are; everything else is retried. A change from the future waits for its time. If
+ * that is over 5 minutes ahead, `onRetry` is told once.
  *
  * @example
  * ```ts
@@ -61,25 +59,25 @@ export async function* watch(client: Client, options: WatchOptions = {}): AsyncG
 }
 
 /** Yields a page for every poll, even if it has nothing new. */
-export async function* poll(reader: PresentReader, intervalMs: number): AsyncGenerator<ChangePage, void> {
-  let wasStopped = false;
+export async function* poll(reader: SettledReader, intervalMs: number): AsyncGenerator<ChangePage, void> {
+  let hasWarned = false;
   for (let page = await reader.next();; page = await nextPageWithRetry(reader, intervalMs)) {
     yield page;
     if (page.has_more) continue;
-    if (reader.stoppedBy && !wasStopped) await reader.pacer.onRetry?.(reader.stoppedBy, intervalMs);
-    wasStopped = reader.stoppedBy !== undefined;
+    if (reader.futureError && !hasWarned) await reader.pacer.onRetry?.(reader.futureError, intervalMs);
+    hasWarned = reader.futureError !== undefined;
     await sleep(intervalMs, reader.pacer.signal);
   }
 }
 
-async function nextPageWithRetry(reader: PageReader, intervalMs: number): Promise<ChangePage> {
+async function nextPageWithRetry(reader: SettledReader, intervalMs: number): Promise<ChangePage> {
   for (let failures = 0, rejections = 0;; failures++) {
     try {
       return await reader.next();
     } catch (error) {
       if (!(error instanceof DecisionscopeError) || FATAL.includes(error.code)) throw error;
       rejections = isRejection(error) ? rejections + 1 : 0;
-      if (rejections >= REJECTIONS_BEFORE_EXPIRY && await servesHead(reader.pacer)) {
+      if (rejections >= REJECTIONS_BEFORE_EXPIRY && await servesHead(reader)) {
         throw expiredCursor(error, reader.startAgain);
       }
       const waitMs = waitAfterFailure(error, { intervalMs, failures });
@@ -90,8 +88,8 @@ async function nextPageWithRetry(reader: PageReader, intervalMs: number): Promis
 }
 
 /** Tells a cursor that has expired from an endpoint that rejects every call. */
-function servesHead(pacer: Pacer): Promise<boolean> {
-  return pacedPages(pacer)({ limit: 1 }).then(() => true, () => false);
+function servesHead({ fetchPage }: SettledReader): Promise<boolean> {
+  return fetchPage({ limit: 1 }).then(() => true, () => false);
 }
 
 function expiredCursor({ message }: DecisionscopeError, hint: string): DecisionscopeError {

@@ -5,13 +5,13 @@ import { explainTimeAsCursor } from "../client/cursor_hints.ts";
 import { Pacer, type PacingOptions } from "../client/pacer.ts";
 import { afterSchema, statusFilterSchema } from "../feed/filters.ts";
 import { type FetchPage, pacedPages } from "../feed/page_reader.ts";
-import { PresentReader } from "../feed/present_reader.ts";
+import { SettledReader } from "../feed/settled_reader.ts";
 import { searchStart, startCursor } from "../feed/seek.ts";
 import { poll } from "../feed/watch.ts";
 import { sinceSchema } from "../record/tools.ts";
 import type { Change } from "../record/types.ts";
 import { prefetch } from "../support/prefetch.ts";
-import { count } from "../support/text.ts";
+import { count, quote } from "../support/text.ts";
 import { checkOrganization } from "./checks.ts";
 import type { LogEnd } from "./end.ts";
 import { HeadCheck } from "./head_check.ts";
@@ -33,7 +33,10 @@ export interface LogUpdate {
 interface Run {
   log?: LogEnd;
   client(): Client;
-  progress: Pick<PacingOptions, "onRetry"> & { update(text: string): void };
+  progress: Pick<PacingOptions, "onRetry"> & {
+    update(text: string): void;
+    tellPerson(text: string): Promise<void>;
+  };
   /** Whether to stop if the log is ahead of the record. */
   checksHead?: boolean;
 }
@@ -58,13 +61,19 @@ export async function* logUpdates(
     const format = logFormatter({ org_id, status, since }, log);
     const position = new LogPosition(since, log);
     const head = checksHead ? new HeadCheck(pacedPages(pacer), log?.checkpoint.cursor) : undefined;
-    const reader = new PresentReader(pacer, { since, status, startAgain: START_AGAIN });
+    const reader = new SettledReader(pacer, { since, status, startAgain: START_AGAIN });
     let added = 0;
     for await (const page of prefetch(interval ? poll(reader, interval * 1000) : reader.toHead())) {
       await head?.check(page.cursor);
       const addition = position.advance(page);
       yield { changes: addition.changes, cursor: page.cursor, text: format(addition) };
       progress.update(count(added += addition.changes.length, "change"));
+    }
+    if (reader.firstUnsettled) {
+      const time = quote(reader.firstUnsettled.changed_at);
+      await progress.tellPerson(
+        `Changes from ${time} on wait for a later run: they are too new by ${reader.clock.name}`,
+      );
     }
   } catch (error) {
     throw explainTimeAsCursor(error, given, "Use --after");

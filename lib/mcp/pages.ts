@@ -19,7 +19,7 @@ export function maxPageBytes(hostName: string | undefined): number {
   return MAX_PAGE_BYTES_BY_HOST.get(hostName) ?? MAX_PAGE_BYTES;
 }
 
-interface Room {
+export interface Room {
   limit?: number;
   maxBytes: number;
 }
@@ -46,10 +46,12 @@ export class PageFitter {
  */
 export async function readMatches(
   fetchPage: FetchPage,
-  { since, giveUpAt, filters, limit = DEFAULT_PAGE_SIZE, maxBytes }: Room & {
+  { since, giveUpAt, filters, onProgress, limit = DEFAULT_PAGE_SIZE, maxBytes }: Room & {
     since: string;
     giveUpAt: number;
     filters: Partial<ChangeFilters>;
+    /** Called after each page, with how full the result is, from 0 to 1. */
+    onProgress?(fullness: number): void;
   },
 ): Promise<ChangePage> {
   const trail = new CursorTrail();
@@ -73,6 +75,7 @@ export async function readMatches(
       result = { ...page, changes: [...result.changes, ...page.changes.filter(isMatch)] };
       const isFull = isCut || result.changes.length >= limit;
       if (isFull) break;
+      onProgress?.(Math.max(result.changes.length / limit, bytesOf(result.changes) / maxBytes));
     } while (result.has_more && Date.now() < giveUpAt);
   } catch (error) {
     // As in the search for a time, progress outlasts a transient error.
@@ -82,7 +85,7 @@ export async function readMatches(
 }
 
 /** How many of a page's changes can be passed before the matches overflow. A single match always fits. */
-function lengthThatFits(
+export function lengthThatFits(
   page: ChangePage,
   { kept = [], isMatch = () => true, limit = Infinity, maxBytes }: Room & {
     kept?: Change[];

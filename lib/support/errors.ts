@@ -74,10 +74,10 @@ export class DecisionscopeError extends Error {
 
 /** The same error with a better hint. */
 export function withHint(
-  { code, message, retryable, status, fromGateway }: DecisionscopeError,
+  error: DecisionscopeError,
   hint: string,
 ): DecisionscopeError {
-  return new DecisionscopeError(code, message, { hint, retryable, status, fromGateway });
+  return new DecisionscopeError(error.code, error.message, { ...error, hint });
 }
 
 /** The caller's own mistake, found before any request. */

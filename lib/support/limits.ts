@@ -25,8 +25,12 @@ export const MAX_COMMAND_FOLDERS = 1000;
 export const RETRIES = { min: 0, default: 2 };
 export const INTERVAL_SECONDS = { min: 0.1, max: 3600, default: 15 };
 
-/** How far the record's clock may be from this machine's. */
+/** How far a clock may be off before that is an error. */
 export const CLOCK_TOLERANCE_MS = 5 * 60_000;
+/** How long after a change's time the record may commit it. */
+export const SETTLE_MS = 2000;
+/** How far a reply's `Date` may be behind the record's clock. */
+export const DATE_LAG_MS = 2000;
 
 export const DEFAULT_PAGE_SIZE = 50;
 export const MAX_CONCURRENT_CALLS = 64;

@@ -86,6 +86,7 @@ export function validateOptions<T>(schema: z.ZodType<T>, options: unknown): T {
 export function fromText(text: string, { type, items }: FieldSchema): unknown {
   // In free text, such as a name, a comma is part of the value.
   if (type === "array") return items?.enum ? text.split(",").map((item) => item.trim()) : [text];
+  if (type === "boolean" && /^(true|false)$/i.test(text.trim())) return /true/i.test(text);
   const isNumeric = type === "integer" || type === "number";
   return isNumeric && /^-?(\d+(\.\d*)?|\.\d+)$/.test(text.trim()) ? Number(text) : text;
 }

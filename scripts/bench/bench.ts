@@ -35,6 +35,7 @@ export async function openSite(bench: Bench, setUp: Partial<Feed & PlainEndpoint
     url: settings.RITHMO_MCP_URL,
     program,
     ours: (...args: string[]): Program => program([...bench.released, ...args]),
+    takeTraffic: () => endpoint.takeTraffic(),
     /** Runs a program that must exit with `code`, and adds what the endpoint saw. */
     async run(program: Program, code = 0) {
       const finished = await finish(program);

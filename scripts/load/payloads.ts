@@ -33,6 +33,7 @@ export interface Feed {
   decisions?: number;
   /** It must not fall as the index rises. By default three changes share each second, long ago. */
   timeOf?: (index: number) => number;
+  answerOf?: (index: number) => string;
   /** Gives a past due date to the changes for which `isOverdue` holds. */
   hasDueDates?: boolean;
 }
@@ -44,7 +45,7 @@ const longAgo = (index: number) => Date.UTC(2024, 0) + Math.floor(index / 3) * 1
 /** A cursor has the time form, as a real record's does. One decision in 100 is dropped. */
 export function pageOf(
   { since, limit = 50 }: { since?: string; limit?: number },
-  { changes: total, decisions = Infinity, timeOf = longAgo, hasDueDates }: Feed,
+  { changes: total, decisions = Infinity, timeOf = longAgo, answerOf, hasDueDates }: Feed,
 ): ChangePage {
   const cursorAfter = (index: number) => index < 0 ? "0_" : `${timeOf(index)}_${idOf(index % decisions)}`;
   if (since === undefined) return { changes: [], cursor: cursorAfter(total - 1), has_more: false };
@@ -61,7 +62,7 @@ export function pageOf(
   const changes = Array.from({ length }, (_, offset) => start + offset).map((index): Change => ({
     decision_id: idOf(index % decisions),
     ...decision,
-    answer: `Decision ${index}`,
+    answer: answerOf?.(index) ?? `Decision ${index}`,
     status: index % 100 === 0 ? "dropped" : "open",
     due_at: hasDueDates && isOverdue(index) ? "2026-03-01T00:00:00.000Z" : null,
     changed_at: new Date(timeOf(index)).toISOString(),

@@ -5,6 +5,7 @@ import { mock } from "node:test";
 export async function onFakeClock(work) {
   const nextTurn = setImmediate;
   mock.timers.enable({ apis: ["setTimeout", "Date"], now: 1e12 });
+  const monotonic = mock.method(performance, "now", () => Date.now() - 1e12);
   try {
     let isDone = false;
     const running = work().finally(() => isDone = true);
@@ -16,6 +17,7 @@ export async function onFakeClock(work) {
     }
     return { value: await running, seconds: (Date.now() - 1e12) / 1000 };
   } finally {
+    monotonic.mock.restore();
     mock.timers.reset();
   }
 }

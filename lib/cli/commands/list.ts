@@ -10,7 +10,7 @@ import { count, quote, safeJson } from "../../support/text.ts";
 import { DAY_MS } from "../../support/time.ts";
 import { booleanFlag, chosenFormat, defineCommand, pathFlag } from "../context/command.ts";
 import type { Output } from "../context/io.ts";
-import { logAge } from "../feed/list_groups.ts";
+import { logAge, periodCovered } from "../feed/list_groups.ts";
 import { textList } from "../feed/list_text.ts";
 import { createLayout } from "../render/layout.ts";
 import { Progress } from "../render/progress.ts";
@@ -25,16 +25,16 @@ const formatSchema = z.enum(["text", "json", "csv", "markdown"]);
 /** In parts, because a long list would not fit in one string. */
 type Render = (
   listing: Listing,
-  isHistory: boolean,
+  filters: ChangeFilters,
   output: Output,
 ) => Iterable<string> | Promise<Iterable<string>>;
 
 const FORMATS: Record<z.output<typeof formatSchema>, Render> = {
-  text: async (listing, isHistory, output) => textList(listing, isHistory, await createLayout(output)),
+  text: async (listing, filters, output) => textList(listing, filters, await createLayout(output)),
   json: ({ changes }) => inParts(changes, (part) => part.map((change) => `${safeJson(change)}\n`).join("")),
   csv: async ({ changes }) => inParts(changes, (await import("../feed/list_csv.ts")).csvRows),
-  markdown: async (listing, isHistory) =>
-    (await import("../feed/list_markdown.ts")).markdownList(listing, isHistory),
+  markdown: async (listing, filters) =>
+    (await import("../feed/list_markdown.ts")).markdownList(listing, filters),
 };
 
 export default defineCommand({
@@ -61,7 +61,7 @@ export default defineCommand({
       ? await listFromLog(file.lines(), { name: file.label, filters })
       : await readRecord(client(), filters, new Progress(io.stderr));
 
-    for (const text of await FORMATS[chosen](listing, filters.history, io.stdout)) {
+    for (const text of await FORMATS[chosen](listing, filters, io.stdout)) {
       if (!await io.stdout.write(text)) return EXIT.ok;
     }
     const notes = [...listing.notes];
@@ -97,7 +97,7 @@ function noMatch({ after, status, owner = [], search, overdue, history }: Change
     search && `--search ${quote(search)}`,
     overdue && "--overdue",
     owner.some((name) => name.includes(",")) && "(a comma is part of a name: repeat --owner for several)",
-  ].filter(Boolean).join(" ");
+  ].filter(Boolean).join(" ") + (after === undefined ? "" : `. ${periodCovered(after)} UTC`);
 }
 
 function* inParts(

@@ -68,9 +68,7 @@ export default defineCommand({
       await log.close();
       await progress.replaceWith();
     }
-    if (io.stderr.isTerminal) {
-      await io.stderr.write(`${file.label} is up to date: ${count(added, "new change")}\n`);
-    }
+    await progress.tellPerson(`${file.label} is up to date: ${count(added, "new change")}`);
     return EXIT.ok;
   },
 });

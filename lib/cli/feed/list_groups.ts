@@ -1,11 +1,13 @@
 /** What the text and the Markdown form of a list share. */
+import type { ChangeFilters } from "../../feed/filters.ts";
 import type { Listing } from "../../log/query.ts";
 import { allowsWork, effectiveStatus, isDead } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { count } from "../../support/text.ts";
-import { parseTimestamp } from "../../support/time.ts";
+import { DAY_MS, parseTimestamp } from "../../support/time.ts";
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+const UNITS = [["day", DAY_MS], ["hour", 3_600_000], ["minute", 60_000]] as const;
 
 export function whenOf(
   { changed_at }: Pick<Change, "changed_at">,
@@ -26,15 +28,31 @@ export function kindOf(status: string | undefined): "reversed" | "held" | "proce
   return isDead(status) ? "reversed" : allowsWork(status) ? "proceeding" : "held";
 }
 
-export function listSummary({ changes, newest }: Listing, isHistory: boolean): string {
+export function listSummary({ changes, newest }: Listing, { history, after }: ChangeFilters): string {
   const reversals = changes.filter((change) => isDead(effectiveStatus(change))).length;
-  const totals = `${count(changes.length, isHistory ? "change" : "decision")}, ${
-    count(reversals, "reversal")
+  return [
+    `${count(changes.length, history ? "change" : "decision")}, ${count(reversals, "reversal")}`,
+    after !== undefined && periodCovered(after),
+    newest !== undefined && logAge(newest),
+    "Times are UTC.",
+  ].filter(Boolean).join(". ");
+}
+
+/** It spells out the unit, since someone who types 3m may mean months. */
+export function periodCovered(after: number): string {
+  const length = Date.now() - after;
+  const [unit, ms] = UNITS.find(([, ms]) => length >= 2 * ms) ?? UNITS.at(-1)!;
+  const amount = Math.round(length / ms);
+  return `This covers ${amount > 0 ? `the last ${count(amount, unit)}, ` : "the time "}from ${
+    minuteOf(after)
   }`;
-  return `${totals}. ${newest === undefined ? "" : `${logAge(newest)}. `}Times are UTC.`;
 }
 
 export function logAge(newest: number): string {
-  const { day, time } = whenOf({ changed_at: new Date(newest).toJSON() });
-  return `The log's newest change is from ${day} ${time}`;
+  return `The log's newest change is from ${minuteOf(newest)}`;
+}
+
+function minuteOf(ms: number): string {
+  const { day, time } = whenOf({ changed_at: new Date(ms).toJSON() });
+  return `${day} ${time}`;
 }

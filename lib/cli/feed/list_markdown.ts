@@ -1,4 +1,5 @@
 /** A list of decisions for a digest, a wiki or a chat. */
+import type { ChangeFilters } from "../../feed/filters.ts";
 import type { Listing } from "../../log/query.ts";
 import { effectiveStatus } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
@@ -8,8 +9,8 @@ import { byDay, kindOf, listSummary, whenOf } from "./list_groups.ts";
 
 const MARKS = { reversed: "❌ ", held: "⏸️ ", proceeding: "" };
 
-export function* markdownList(listing: Listing, isHistory: boolean): Generator<string> {
-  yield document([paragraph(listSummary(listing, isHistory))]);
+export function* markdownList(listing: Listing, filters: ChangeFilters): Generator<string> {
+  yield document([paragraph(listSummary(listing, filters))]);
   for (const [day, changes] of byDay(listing.changes)) {
     // Statuses, owners and dates repeat, so each is written once a day.
     const spans = new Map<string, string>();

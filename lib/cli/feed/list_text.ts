@@ -1,4 +1,5 @@
 /** A list of decisions for a person to read. */
+import type { ChangeFilters } from "../../feed/filters.ts";
 import type { Listing } from "../../log/query.ts";
 import { effectiveStatus } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
@@ -28,12 +29,12 @@ function statusLabel(status = "unknown"): [text: string, Style] {
   return [`${mark} ${excerpt(kindOf(status) === "reversed" ? words.toUpperCase() : words, 20)}`, style];
 }
 
-export function* textList(listing: Listing, isHistory: boolean, layout: Layout): Generator<string> {
+export function* textList(listing: Listing, filters: ChangeFilters, layout: Layout): Generator<string> {
   const { changes, newest } = listing;
-  yield* (isHistory ? timelines : listByDay)(changes, layout);
+  yield* (filters.history ? timelines : listByDay)(changes, layout);
   // With no match, the age of a log may be the reason.
   if (changes.length > 0 || newest !== undefined) {
-    yield layout.heading(listSummary(listing, isHistory), { style: "dim" });
+    yield layout.heading(listSummary(listing, filters), { style: "dim" });
   }
 }
 

@@ -29,6 +29,11 @@ export class Progress {
     if (erase + text) await this.stderr.write(erase + text);
   }
 
+  /** A line that only a terminal gets, so that a scheduled job stays quiet. */
+  async tellPerson(text: string): Promise<void> {
+    if (this.stderr.isTerminal) await this.replaceWith(`${text}\n`);
+  }
+
   readonly onRetry = async ({ code, message }: DecisionscopeError, waitMs: number): Promise<void> => {
     if (code === "rate_limited" && waitMs < ANNOUNCED_WAIT_MS) return;
     await this.replaceWith(`${oneLine(message)}. Trying again in ${Math.round(waitMs / 100) / 10} s\n`);

@@ -6,6 +6,7 @@ import { type Fields, isFields } from "../../support/json.ts";
 import { quote } from "../../support/text.ts";
 import type { BodyReader, StreamPosition } from "./body.ts";
 import { cutOff, notMcp, type Refusal, rpcRefusal, statusRefusal } from "./failures.ts";
+import { readReplyTime, withReplyTime } from "./reply_time.ts";
 import { type Connection, withResponse } from "./request.ts";
 
 /** The status says enough, so a refusal's body is not worth a long wait. */
@@ -28,7 +29,9 @@ export function exchange(connection: Connection, outgoing: Outgoing): Promise<Ou
   const { message, headers, signal } = outgoing;
   const method = message ? "POST" : "DELETE";
   const json = message && JSON.stringify({ jsonrpc: "2.0", ...message });
+  const sentAt = performance.now();
   return withResponse(connection, { method, headers, body: json, signal }, async (response, body) => {
+    const time = readReplyTime(response.headers, sentAt);
     if (!response.ok) {
       const text = await body.textWithin(REFUSAL_BODY_MS) ?? "";
       return statusRefusal(connection, response, connection.decode(text) ?? connection.redact(text));
@@ -42,7 +45,7 @@ export function exchange(connection: Connection, outgoing: Outgoing): Promise<Ou
       ? await readStream(connection, { ...outgoing, headers: { ...headers, ...session } }, body)
       : await readJson(connection, outgoing, { response, body });
     return error === undefined || error === null
-      ? { result: checkResult(result), sessionId }
+      ? { result: withReplyTime(checkResult(result), time), sessionId }
       : rpcRefusal(error);
   });
 }

@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DAY_MS } from "../../../lib/support/time.ts";
+import type { ChangePage } from "../../../mod.ts";
+import { McpHost } from "../../load/mcp_host.ts";
 import { type Feed, idOf, isOverdue } from "../../load/payloads.ts";
 import { rounded, seconds } from "../../load/report.ts";
 import { FROM_SOURCE, ROOT } from "../../shell.ts";
@@ -10,6 +12,8 @@ import { endingNow, listedIds } from "../timeline.ts";
 
 const CHANGES = 40_000;
 const WORD = "777";
+/** Its matches fill under a quarter of an MCP result. */
+const RARE_WORD = "9999";
 const LOOP = [...FROM_SOURCE.slice(0, -1), "--no-config", join(ROOT, "scripts/bench/paging_loop.js"), WORD];
 const SEARCH = { flags: ["--search", WORD], isMatch: (index: number) => `${index}`.includes(WORD) };
 const OVERDUE = { flags: ["--overdue"], isMatch: isOverdue };
@@ -27,7 +31,12 @@ export async function wholeFeed(bench: Bench): Promise<Row[]> {
 
   const subjects = [[site, SEARCH], [site, OVERDUE], [imported, SEARCH]] as const;
   const [search, overdue, uneven] = await inTurns([...subjects], 3, ([site, query]) => list(site, query));
-  function row(measure: string, { ms, requests }: typeof search, times: number): Row {
+  const [sparse] = await inTurns(
+    [site],
+    3,
+    (site) => searchOverMcp(site, { search: RARE_WORD }, (index) => `${index}`.includes(RARE_WORD)),
+  );
+  function row(measure: string, { ms, requests }: { ms: number; requests: number }, times: number): Row {
     return {
       measure,
       result: `${seconds(ms)}, ${requests} requests; a paging loop takes ${
@@ -39,12 +48,45 @@ export async function wholeFeed(bench: Bench): Promise<Row[]> {
       },
     };
   }
+  const sparseRow = row("MCP search of 40,000 changes, few matches", sparse, 4.5);
   return [
     row("`list --search`, 40,000 changes", search, 4.5),
     row("`list --overdue`", overdue, 4.5),
-    row("30,000 of them from one hour", uneven, 2.5),
+    row("`list --search`, with 30,000 of them from one hour", uneven, 2.5),
+    { ...sparseRow, guards: { ...sparseRow.guards, "one call": sparse.calls === 1 } },
+    await denseSearch(bench),
     await memory(bench),
   ];
+}
+
+/** What that search takes if it reads in order. */
+const DENSE_REQUESTS_IN_ORDER = 9999;
+
+async function denseSearch(bench: Bench): Promise<Row> {
+  const isMatch = (index: number) => index % 25 === 0;
+  const answerOf = (index: number) => isMatch(index) ? "Zebra" : "Other";
+  await using site = await openSite(bench, { ...endingNow(CHANGES), answerOf });
+  const { calls, requests } = await searchOverMcp(site, { search: "zebra" }, isMatch);
+  return {
+    measure: "MCP search of 40,000 changes, a match in every 25",
+    result: `${calls} calls, ${requests} requests`,
+    guards: { "no more requests than a read in order": requests <= DENSE_REQUESTS_IN_ORDER },
+  };
+}
+
+async function searchOverMcp(site: Site, args: object, isMatch: Query["isMatch"]) {
+  await using host = new McpHost(site.ours("mcp"));
+  await host.initialize();
+  const began = performance.now();
+  const pages: Partial<ChangePage>[] = [];
+  do {
+    const { result } = await host.listChanges({ ...args, since: pages.at(-1)?.cursor });
+    pages.push(result?.structuredContent ?? {});
+  } while (pages.at(-1)?.has_more);
+  const ms = performance.now() - began;
+  const ids = pages.flatMap(({ changes = [] }) => changes).map((change) => change.decision_id);
+  assert.deepEqual(ids, matchingIds(CHANGES, { isMatch }));
+  return { ms, calls: pages.length, requests: site.takeTraffic().requests };
 }
 
 /** What a search of that feed takes if it reads in order and keeps only the matches. */
@@ -67,7 +109,7 @@ async function list(site: Site, query: Query, changes = CHANGES) {
   return { ms, requests, peakMiB };
 }
 
-function matchingIds(changes: number, { isMatch }: Query): string[] {
+function matchingIds(changes: number, { isMatch }: Pick<Query, "isMatch">): string[] {
   return Array.from({ length: changes }, (_, index) => index).filter(isMatch).map(idOf);
 }
 

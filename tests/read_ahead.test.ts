@@ -173,12 +173,12 @@ Deno.test("while rows move, share a time or lie in the future, and whatever a gu
     guesses: fc.array(fc.tuple(fc.constantFrom(...Object.keys(ways), "honest", "late"), fc.nat()), {
       minLength: 1,
     }),
-    failsAt: fc.option(fc.integer({ min: 6, max: 40 }), { freq: 2 }),
+    allowedAtOnce: fc.constantFrom(1, 2, 5, 8, 8, 8),
   });
   const met = { guesses: 0, moves: 0, failures: 0 };
 
   const property = fc.asyncProperty(scenes, async (scene) => {
-    const { gaps, endsIn, size, decisions, moves, recordClock, turns, guesses, failsAt } = scene;
+    const { gaps, endsIn, size, decisions, moves, recordClock, turns, guesses, allowedAtOnce } = scene;
     let ms = Date.now() + endsIn - gaps.reduce((sum, gap) => sum + gap);
     const all = gaps.map((gap, n) =>
       at(1000 + n % (decisions ?? Infinity), ms += gap, { status: n % 3 ? "open" : "dropped" })
@@ -203,7 +203,7 @@ Deno.test("while rows move, share a time or lie in the future, and whatever a gu
     function intercept(request, running) {
       const row = rows[(moves[request.n - 1] ?? NaN) % rows.length];
       if (row) move(row);
-      if (request.n === failsAt && running > 1) {
+      if (running > allowedAtOnce) {
         met.failures++;
         return status(403);
       }
@@ -212,12 +212,17 @@ Deno.test("while rows move, share a time or lie in the future, and whatever a gu
       const page = ways[way](pageAfter(rows, request.params.arguments.since, size), rows, n);
       return page ? answer(request, page) : rpcResult(request.id, toolError("invalid cursor"));
     }
-    const { client, load } = recordOf(rows, { size, intercept, turns: ({ n }) => turns[n % turns.length] });
+    const { client, load, seen } = recordOf(rows, {
+      size,
+      intercept,
+      turns: ({ n }) => turns[n % turns.length],
+    });
 
     const listed = await list(client);
     assert.deepEqual(listed.map((row) => row.decision_id).sort(), [...states.keys()].sort());
     for (const row of listed) assert.ok(states.get(row.decision_id).map(cursorOf).includes(cursorOf(row)));
     assert.ok(load.most <= 8);
+    assert.ok(seen.length <= 8 * rows.length / size + 20, `${seen.length} requests`);
 
     // With the feed at rest, a filter sees exactly each decision's latest state.
     moves.length = 0;
@@ -227,6 +232,6 @@ Deno.test("while rows move, share a time or lie in the future, and whatever a gu
       latest.filter((row) => row.status === "open").map(cursorOf).sort(),
     );
   });
-  await fc.assert(property, { ...SEEDED, numRuns: 200 });
+  await fc.assert(property, { ...SEEDED, numRuns: 200, endOnFailure: true });
   assert.ok(met.guesses > 1000 && met.moves > 1000 && met.failures > 10, JSON.stringify(met));
 });

@@ -1,0 +1,51 @@
+/** A cursor from the future skips every change until its time comes, so none is saved or handed out. */
+import { BEGINNING } from "../record/tools.ts";
+import type { Change } from "../record/types.ts";
+import { DecisionscopeError } from "../support/errors.ts";
+import { CLOCK_TOLERANCE_MS } from "../support/limits.ts";
+import { quote } from "../support/text.ts";
+import type { FetchPage } from "./page_reader.ts";
+import type { RecordClock } from "./record_clock.ts";
+import { findCursorBefore, usesTimeForm } from "./seek.ts";
+import { looksLikeTimeForm } from "./time_form.ts";
+
+interface Feed {
+  fetchPage: FetchPage;
+  clock: RecordClock;
+}
+
+/** The cursor itself, or the present's if it is from the future. Only one that has the time form can be judged. */
+export async function atMostPresent(cursor: string, { fetchPage, clock }: Feed): Promise<string> {
+  const isFuture = looksLikeTimeForm(cursor) && clock.isFuture(parseInt(cursor));
+  if (!isFuture || !await usesTimeForm(fetchPage)) return cursor;
+  return (await findCursorBefore(fetchPage, { time: clock.now, since: BEGINNING })).cursor;
+}
+
+/** For a cursor that was saved earlier. `startAgain` says what to do without it. */
+export async function rejectFutureCursor(
+  cursor: string,
+  { fetchPage, clock, startAgain }: Feed & { startAgain: string },
+): Promise<void> {
+  const isFuture = looksLikeTimeForm(cursor) && clock.isDistantFuture(parseInt(cursor));
+  if (!isFuture || !await usesTimeForm(fetchPage)) return;
+  throw new DecisionscopeError("expired_cursor", `The saved cursor ${quote(cursor)} is ${aheadOf(clock)}`, {
+    hint: `Check ${clock.name}. If it is right, that cursor would skip changes. ${startAgain}`,
+  });
+}
+
+export function futureChangeError(
+  { decision_id, changed_at }: Change,
+  clock: RecordClock,
+): DecisionscopeError {
+  const message = `The change of ${quote(decision_id)} is dated ${quote(changed_at)}, ${aheadOf(clock)}`;
+  return new DecisionscopeError("future_change", message, {
+    hint: "Everything up to now was read. Reading past that change would skip others. " +
+      `Check ${clock.name}. If it is right, tell the record's operator`,
+  });
+}
+
+function aheadOf(clock: RecordClock): string {
+  return `over ${CLOCK_TOLERANCE_MS / 60_000} minutes ahead of ${clock.name} (${
+    new Date(clock.now).toJSON()
+  })`;
+}

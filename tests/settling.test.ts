@@ -1,0 +1,163 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { logUpdates } from "../lib/log/follow.ts";
+import { drain, watch } from "../mod.ts";
+import { runInProcess } from "../scripts/in_process.ts";
+import { onFakeClock } from "./support/clock.ts";
+import { at, cursorOf, timedPage } from "./support/feeds.ts";
+import { exits } from "./support/process.ts";
+import { identity, SEEDED } from "./support/samples.ts";
+import { answer, failure, scripted } from "./support/scripted.ts";
+
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const httpDate = (ms) => new Date(ms).toUTCString();
+const inFeedOrder = (a, b) =>
+  `${a.changed_at} ${a.decision_id}` < `${b.changed_at} ${b.decision_id}` ? -1 : 1;
+const changesOf = async (pages) => (await Array.fromAsync(pages)).flatMap((page) => page.changes);
+
+/** A record whose replies have a `Date`. `delays` are the times before and after it reads the page. */
+function datedFeedOf(rows, { date = () => httpDate(Date.now()), delays = () => [], size = 200 } = {}) {
+  return scripted(async (request) => {
+    const [before, after] = delays(request);
+    if (before) await pause(before);
+    const { since, limit } = request.params.arguments;
+    const isFeed = request.params.name !== "whoami";
+    const reply = answer(
+      request,
+      isFeed ? timedPage(rows, { since, limit: Math.min(limit, size) }) : identity,
+    );
+    if (after) await pause(after);
+    const header = date(request);
+    if (header !== undefined) reply.headers.set("date", header);
+    return reply;
+  });
+}
+
+Deno.test("a log gets each change once, and a change made before a run is in that run", async () => {
+  const writes = fc.record({
+    afterMs: fc.constantFrom(0, 0, 10, 100, 300, 700, 1500),
+    decision: fc.nat(14),
+    aheadMs: fc.constantFrom(0, 0, 0, 0, 0, 0, 1500, 3000, 8000),
+    commitMs: fc.constantFrom(0, 0, 10, 500, 1500, 1990),
+  });
+  const scenes = fc.record({
+    writes: fc.array(writes, { minLength: 5, maxLength: 25 }),
+    rowsMove: fc.boolean(),
+    /** How far the record's clock is ahead of this machine's. */
+    offsetMs: fc.tuple(fc.constantFrom(0, -HOUR_MS, HOUR_MS, -3000, 3000), fc.nat(999)).map(([a, b]) =>
+      a + b
+    ),
+    staleMs: fc.array(fc.constantFrom(0, 400, 990), { minLength: 1 }),
+    delays: fc.array(fc.array(fc.constantFrom(0, 0, 20, 300, 2500), { minLength: 2, maxLength: 2 }), {
+      minLength: 1,
+    }),
+    pauses: fc.array(fc.constantFrom(10, 200, 900, 2500), { minLength: 1 }),
+    size: fc.constantFrom(2, 3, 200),
+  });
+  const met = { lateCommits: 0, moves: 0, freshChanges: 0 };
+
+  async function play({ writes, rowsMove, offsetMs, staleMs, delays, pauses, size }) {
+    const recordNow = () => Date.now() + offsetMs;
+    const rows = [];
+    const committed = [];
+    function commit(row) {
+      const earlier = rows.findIndex(({ decision_id }) => rowsMove && decision_id === row.decision_id);
+      if (earlier >= 0) met.moves += rows.splice(earlier, 1).length;
+      if (rows.some((other) => inFeedOrder(row, other) < 0)) met.lateCommits++;
+      rows.push(row);
+      rows.sort(inFeedOrder);
+      committed.push(row);
+    }
+    let isWriting = true;
+    async function write() {
+      const commits = new Map();
+      for (const { afterMs, decision, aheadMs, commitMs } of writes) {
+        if (afterMs) await pause(afterMs);
+        const row = at(decision, recordNow() + aheadMs);
+        if (!commits.has(cursorOf(row))) commits.set(cursorOf(row), pause(commitMs).then(() => commit(row)));
+      }
+      await Promise.all(commits.values());
+      await pause(8000);
+      isWriting = false;
+    }
+    const { client } = datedFeedOf(rows, {
+      size,
+      date: ({ n }) => httpDate(recordNow() - staleMs[n % staleMs.length]),
+      delays: ({ n }) => delays[n % delays.length],
+    });
+
+    const writing = write();
+    const log = [];
+    for (let run = 0, since = "0_", isLast = false; !isLast; run++) {
+      await pause(pauses[run % pauses.length]);
+      isLast = !isWriting;
+      const made = committed.filter((row) => Date.parse(row.changed_at) <= recordNow());
+      met.freshChanges += made.filter((row) => Date.parse(row.changed_at) > recordNow() - 2000).length;
+      const progress = { update() {}, tellPerson() {} };
+      for await (const { changes, cursor } of logUpdates({ since }, { client: () => client, progress })) {
+        log.push(...changes.map(cursorOf));
+        since = cursor;
+      }
+      // A state that a later one has replaced is no longer in the feed.
+      const missed = made.filter((row) => rows.includes(row) && !log.includes(cursorOf(row)));
+      assert.deepEqual(missed, []);
+    }
+    await writing;
+    assert.deepEqual(log, [...new Set(log)]);
+    assert.deepEqual(rows.map(cursorOf).filter((cursor) => !log.includes(cursor)), []);
+  }
+  const property = fc.asyncProperty(scenes, async (scene) => void await onFakeClock(() => play(scene)));
+  await fc.assert(property, { ...SEEDED, numRuns: 120, endOnFailure: true });
+  assert.ok(Object.values(met).every((times) => times > 100), JSON.stringify(met));
+});
+
+Deno.test("a run waits only for fresh changes, and ends on a feed that never rests", async () => {
+  const old = await onFakeClock(() =>
+    changesOf(drain(datedFeedOf([at(0, Date.now() - 3000)]).client, { since: "0_" }))
+  );
+  assert.deepEqual([old.value.length, old.seconds < 0.1], [1, true]);
+
+  const busy = await onFakeClock(() => {
+    const rows = Array.from({ length: 6000 }, (_, n) => at(n, Date.now() + 10 * n));
+    return changesOf(drain(datedFeedOf(rows, { size: 50 }).client, { since: "0_" }));
+  });
+  assert.ok(busy.value.length >= 200 && busy.seconds <= 4.2, `${busy.value.length} in ${busy.seconds} s`);
+});
+
+Deno.test("a Date that is missing or malformed leaves this machine's clock, and a stuck one causes no hang", async () => {
+  const began = 1e12;
+  const rows = [at(0, began - MINUTE_MS), at(1, began)];
+  const dates = [undefined, "", "yesterday", "1", "Sun, 99 Sep 2001 01:46:40 GMT", httpDate(began)];
+  for (const date of dates) {
+    const { client } = datedFeedOf(rows, { date: () => date });
+    const { value, seconds } = await onFakeClock(() => changesOf(drain(client, { since: "0_" })));
+    assert.deepEqual([value, seconds <= 4], [rows, true], date);
+  }
+});
+
+Deno.test("a Date that is hours behind the rows is an error that names the record's clock, and loses nothing", async () => {
+  const rows = [at(0, Date.now() - 5 * HOUR_MS), at(1, Date.now() - MINUTE_MS)];
+  const { client } = datedFeedOf(rows, { date: () => httpDate(Date.now() - 3 * HOUR_MS) });
+  const pages = drain(client, { since: "0_" });
+  assert.equal((await pages.next()).value.cursor, cursorOf(rows[0]));
+  await failure(pages.next(), "future_change", /ahead of the record's clock/);
+});
+
+Deno.test("a change a few minutes ahead is no error, and only a terminal is told that it waits", async () => {
+  const record = datedFeedOf([at(0, Date.now() - MINUTE_MS), at(1, Date.now() + 3 * MINUTE_MS)]);
+  const args = ["drain", "--since", "0_"];
+  assert.equal(exits(await runInProcess(args, { record }), 0).stderr, "");
+  assert.match(
+    exits(await runInProcess(args, { record, terminals: ["stderr"] }), 0).stderr,
+    /wait for a later run/,
+  );
+});
+
+Deno.test("a head a few seconds past the record's Date is replaced by the present", async () => {
+  const rows = [at(0, Date.now() - MINUTE_MS), at(1, Date.now() + 10_000)];
+  const pages = watch(datedFeedOf(rows).client);
+  assert.equal((await pages.next()).value.cursor, cursorOf(rows[0]));
+  await pages.return();
+});
