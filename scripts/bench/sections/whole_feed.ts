@@ -60,7 +60,7 @@ export async function wholeFeed(bench: Bench): Promise<Row[]> {
 }
 
 /** What that search takes if it reads in order. */
-const DENSE_REQUESTS_IN_ORDER = 9999;
+const DENSE_REQUESTS_IN_ORDER = 267;
 
 async function denseSearch(bench: Bench): Promise<Row> {
   const isMatch = (index: number) => index % 25 === 0;
