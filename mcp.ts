@@ -8,7 +8,7 @@
  *
  * @module
  */
-import { refuseNode, runFromSource } from "./lib/cli/process.ts";
+import { refuseNode, runFromSource } from "./lib/from_source.ts";
 
 if (typeof Deno === "undefined") refuseNode();
 else if (import.meta.main) await runFromSource(["mcp", ...Deno.args]);

@@ -1,8 +1,8 @@
 /** Turns the action's inputs into a run of `verify`. */
 import { fileURLToPath } from "node:url";
-import { resolveAddress } from "../lib/client/address.ts";
-import { LIBRARY_HINTS } from "../lib/client/hints.ts";
-import { HOSTED_URL, TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
+import { resolveAddress } from "../lib/settings/address.ts";
+import { LIBRARY_HINTS } from "../lib/settings/hints.ts";
+import { HOSTED_URL, TOKEN_VARIABLE, URL_VARIABLE } from "../lib/settings/names.ts";
 import { invalidArgument } from "../lib/support/errors.ts";
 import { hostAndPort } from "../lib/support/url.ts";
 

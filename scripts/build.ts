@@ -2,7 +2,7 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../lib/record/access.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../lib/settings/names.ts";
 import { builtName, checkTarget, TARGETS } from "./release/targets.ts";
 import { emptyFolder, ROOT, run } from "./shell.ts";
 

@@ -5,14 +5,13 @@ import { ROOT } from "../scripts/shell.ts";
 
 /** A part may import from its own row and from the rows below. Parts in one row do not import each other. */
 const LAYERS = [
-  ["executable"],
+  ["executable", "from_source"],
   ["cli"],
   ["cli/commands"],
   ["cli/completions", "cli/gates", "cli/feed"],
   ["cli/render"],
   ["cli/context"],
   ["mcp"],
-  ["startup"],
   ["hook"],
   ["log"],
   ["files"],
@@ -21,11 +20,15 @@ const LAYERS = [
   ["client"],
   ["client/http"],
   ["record"],
+  ["schemas"],
+  ["startup"],
+  ["settings"],
   ["support"],
 ];
+const UNCONFINED = ["executable", "from_source", "startup", "settings", "support"];
 
 const slashed = (path) => path.replaceAll("\\", "/");
-const partOf = (path) => path.match(/^lib\/(client\/http|cli\/\w+|\w+)\//)?.[1];
+const partOf = (path) => path.match(/^lib\/(client\/http|cli\/\w+|\w+)(\/|(?<=from_source))/)?.[1];
 const rowOf = (path) => LAYERS.findIndex((row) => row.includes(partOf(path)));
 
 const modules = new Map(
@@ -46,8 +49,8 @@ const modules = new Map(
 const lib = [...modules].filter(([path]) => path.startsWith("lib/"));
 
 /** Everything that `entry` imports, directly or not. */
-function reachableFrom(entry, follows = (_import) => true) {
-  const namesIn = (path) => modules.get(path)?.imports.filter(follows).map(({ name }) => name) ?? [];
+function reachableFrom(entry, isFollowed = (_import) => true) {
+  const namesIn = (path) => modules.get(path)?.imports.filter(isFollowed).map(({ name }) => name) ?? [];
   const reached = new Set(namesIn(entry));
   for (const path of reached) for (const name of namesIn(path)) reached.add(name);
   return [...reached];
@@ -80,26 +83,29 @@ Deno.test("in the library, only the environment and the connection pools know th
     library.has(path) && /\b(Deno|process)\??\.|"node:/.test(code)
   );
   assert.deepEqual(knowing.map(([path]) => path).sort(), [
-    "lib/client/environment.ts",
     "lib/client/http/loopback_pool.ts",
     "lib/client/http/pool.ts",
+    "lib/settings/environment.ts",
   ]);
 });
 
-Deno.test("no third-party code loads before the permissions are narrowed", () => {
-  for (const entry of ["lib/executable/launcher.ts", "lib/executable/worker.ts", "cli.ts", "mcp.ts"]) {
-    assert.ok(loadedWith(entry).length > 0);
-    assert.deepEqual(loadedWith(entry).filter((name) => !/^(lib\/|node:)/.test(name)), []);
+Deno.test("the parts that run before confinement import only each other, and load the rest in one place", () => {
+  const leaving = lib.filter(([path]) => UNCONFINED.includes(partOf(path))).flatMap(([path, { imports }]) =>
+    imports.filter(({ name }) => !name.startsWith("node:") && !UNCONFINED.includes(partOf(name)))
+      .map(({ name, isEager }) => `${path} ${isEager ? "imports" : "later loads"} ${name}`)
+  );
+  assert.deepEqual(leaving.sort(), [
+    "lib/executable/worker.ts later loads lib/cli/process.ts",
+    "lib/from_source.ts later loads lib/cli/process.ts",
+  ]);
+  for (const entry of ["cli.ts", "mcp.ts"]) {
+    assert.deepEqual(modules.get(entry).imports.map(({ name }) => name), ["lib/from_source.ts"]);
   }
-  // It also loads some code only when a command needs it.
-  const startup = reachableFrom("lib/startup/prepare.ts", ({ isType }) => !isType);
-  assert.ok(startup.includes("lib/hook/shell.ts"));
-  assert.deepEqual(startup.filter((name) => !/^(lib\/|node:)/.test(name)), []);
 });
 
 Deno.test("git is the only program that is started", () => {
   const starting = lib.filter(([, { code }]) => /Deno\.(Command|spawn)|child_process/.test(code));
-  assert.deepEqual(starting.map(([path]) => path), ["lib/files/git.ts"]);
+  assert.deepEqual(starting.map(([path]) => path), ["lib/startup/pin_files/git.ts"]);
 });
 
 Deno.test("one file splits the command line", () => {

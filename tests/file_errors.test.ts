@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { explainFileError } from "../lib/files/file_errors.ts";
+import { explainFileError } from "../lib/support/file_errors.ts";
 
 Deno.test("a failed write gets the hint for its cause, and only a full disk is called full", () => {
   const causes = [

@@ -1,9 +1,9 @@
 /** The default guard, on commands as agents write them. */
 import assert from "node:assert/strict";
 import { resolve } from "node:path";
-import { hasPinFileName } from "../lib/files/pin_search.ts";
-import { foldersOf } from "../lib/hook/command_folders.ts";
-import { changesPins, readScript, ships } from "../lib/hook/guard.ts";
+import { hasPinFileName } from "../lib/startup/pin_files/find_in_folders.ts";
+import { foldersOf } from "../lib/startup/hook/command_folders.ts";
+import { changesPins, readScript, ships } from "../lib/startup/hook/guard.ts";
 import { folderWith } from "./support/folder.ts";
 
 const lines = ({ raw }) =>

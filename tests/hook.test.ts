@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { readEvent } from "../lib/hook/event.ts";
+import { readEvent } from "../lib/startup/hook/event.ts";
 import { readerOf } from "../lib/support/lines.ts";
 import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { folderWith, isWindows } from "./support/folder.ts";

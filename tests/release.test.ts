@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import config from "../deno.json" with { type: "json" };
-import { HOSTED_URL } from "../lib/record/access.ts";
+import { HOSTED_URL } from "../lib/settings/names.ts";
 import { bundle, compile, compilerAt, plan } from "../scripts/build.ts";
 import { manifestFor } from "../scripts/release/mcpb.ts";
 import { notesFor } from "../scripts/release/notes.ts";

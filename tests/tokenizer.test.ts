@@ -5,7 +5,7 @@ import { allCommands } from "../lib/cli/command_table.ts";
 import { flagsOf, globalFlags, isPath } from "../lib/cli/context/command.ts";
 import { FLAGS_WITH_VALUES, tokenize } from "../lib/startup/command_line.ts";
 import { fileNamesIn } from "../lib/startup/needs.ts";
-import { describeSchema } from "../lib/support/validation.ts";
+import { describeSchema } from "../lib/schemas/validation.ts";
 
 Deno.test("the tokenizer knows exactly the flags that take a value", async () => {
   const fields = [{ flags: globalFlags }, ...Object.values(await allCommands())]

@@ -4,7 +4,7 @@ import { closestName } from "../support/closest_name.ts";
 import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import type { Fields } from "../support/json.ts";
 import { quote } from "../support/text.ts";
-import { describeSchema, type FieldSchema, fromText, validate } from "../support/validation.ts";
+import { describeSchema, type FieldSchema, fromText, validate } from "../schemas/validation.ts";
 import { COMMANDS } from "./command_table.ts";
 import { type Command, type Context, flagFields, flagsOf, globalFlags, isPath } from "./context/command.ts";
 

@@ -1,7 +1,7 @@
 /** Help, generated from the commands' definitions. */
-import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../settings/names.ts";
 import { SHORT_FLAGS } from "../startup/command_line.ts";
-import { describeSchema, type FieldSchema, rangeOf } from "../support/validation.ts";
+import { describeSchema, type FieldSchema, rangeOf } from "../schemas/validation.ts";
 import { COMMAND_GROUPS } from "./command_table.ts";
 import { type Command, flagsOf, globalFlags, versionFlag } from "./context/command.ts";
 import { wrap } from "./render/wrap.ts";

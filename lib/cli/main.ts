@@ -33,7 +33,7 @@ export async function main(prepared: PreparedRun, io: Io, baseOptions: ClientOpt
       return await io.stdout.write(`${PRODUCT.version}\n`).then(() => EXIT.ok);
     }
     // A host that runs a hook with --help must not take that for a go-ahead.
-    const isFromHost = needsOf(line).isRunByAgent && !io.stdin.isTerminal;
+    const isFromHost = needsOf(line).isHook && !io.stdin.isTerminal;
     await printHelp(isFromHost ? io.stderr : io.stdout, request.name);
     return isFromHost || request.isMistake ? EXIT.usage : EXIT.ok;
   } catch (error) {

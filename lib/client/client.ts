@@ -3,7 +3,7 @@ import { assertQueryResult, assertResult, identitySchema, pageSchema } from "../
 import { cursorToSend, pageRequestSchema, querySchema } from "../record/tools.ts";
 import type { ChangePage, Filters, Identity, QueryResult } from "../record/types.ts";
 import { type Fields, parseJson } from "../support/json.ts";
-import { validate, validateOptions } from "../support/validation.ts";
+import { validate, validateOptions } from "../schemas/validation.ts";
 import { explainTimeAsCursor } from "./cursor_hints.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type ClientOptions, resolveSettings } from "./settings.ts";

@@ -4,7 +4,7 @@ import type { Implementation } from "../record/protocol.ts";
 import { isUnavailable, meansUnavailable } from "../record/verdict.ts";
 import { DecisionscopeError, invalidReply, recordUnavailable } from "../support/errors.ts";
 import { type Fields, isNestedTooDeeply } from "../support/json.ts";
-import { lenientObject, lenientText } from "../support/lenient.ts";
+import { lenientObject, lenientText } from "../schemas/lenient.ts";
 import { MAX_NESTING } from "../support/limits.ts";
 import { excerpt } from "../support/text.ts";
 import { isLoopback } from "../support/url.ts";

@@ -1,7 +1,7 @@
 /** Keeps the calls of one long operation within the endpoint's rate limit. */
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError } from "../support/errors.ts";
-import { functionSchema } from "../support/validation.ts";
+import { functionSchema } from "../schemas/validation.ts";
 import { type CallOptions, callOptionsSchema, type Client, type RequestOptions } from "./client.ts";
 import { backoffMs } from "./retry.ts";
 

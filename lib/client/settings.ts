@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { RETRIES, TIMEOUT_SECONDS } from "../support/limits.ts";
-import { functionSchema, validate } from "../support/validation.ts";
-import { resolveAddress } from "./address.ts";
-import { type Hints, LIBRARY_HINTS } from "./hints.ts";
+import { functionSchema, validate } from "../schemas/validation.ts";
+import { resolveAddress } from "../settings/address.ts";
+import { type Hints, LIBRARY_HINTS } from "../settings/hints.ts";
 import type { Fetch } from "./http/pool.ts";
 import { resolveToken } from "./token.ts";
 

@@ -1,8 +1,8 @@
-import { TOKEN_VARIABLE } from "../record/access.ts";
+import { TOKEN_VARIABLE } from "../settings/names.ts";
 import { DecisionscopeError } from "../support/errors.ts";
 import { isVisibleAscii } from "../support/text.ts";
-import { isPlaceholder, readVariable, unquote } from "./environment.ts";
-import { LIBRARY_HINTS } from "./hints.ts";
+import { isPlaceholder, readVariable, unquote } from "../settings/environment.ts";
+import { LIBRARY_HINTS } from "../settings/hints.ts";
 
 /** Cleans up the token as people paste it. No message repeats any of it. */
 export function resolveToken(option: string | undefined, hints = LIBRARY_HINTS): string {

@@ -3,8 +3,8 @@
  * endpoint and the files are known only now, so the program runs in a worker that may reach only those, and the
  * launcher gives up its own permissions. No third-party code runs here.
  */
-import { resolveAddress } from "../client/address.ts";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { resolveAddress } from "../settings/address.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../settings/names.ts";
 import { findFlag, tokenize } from "../startup/command_line.ts";
 import { dropDefaultAccess } from "../startup/default_access.ts";
 import { needsOf } from "../startup/needs.ts";

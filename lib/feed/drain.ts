@@ -3,7 +3,7 @@ import type { Client } from "../client/client.ts";
 import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
 import { sinceSchema } from "../record/tools.ts";
 import type { ChangePage, ChangeStatus } from "../record/types.ts";
-import { validateOptions } from "../support/validation.ts";
+import { validateOptions } from "../schemas/validation.ts";
 import { afterOption, statusFilterSchema } from "./filters.ts";
 import { pacedPages } from "./page_reader.ts";
 import { SettledReader } from "./settled_reader.ts";

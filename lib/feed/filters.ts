@@ -6,7 +6,7 @@ import type { Change, ChangeStatus } from "../record/types.ts";
 import { invalidReply } from "../support/errors.ts";
 import { foldText, quote } from "../support/text.ts";
 import { DAY_MS, parseTimestamp, timeSchema } from "../support/time.ts";
-import { textSchema } from "../support/validation.ts";
+import { textSchema } from "../schemas/validation.ts";
 
 export const afterSchema = timeSchema.optional().meta({
   placeholder: "TIME",

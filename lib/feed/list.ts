@@ -3,7 +3,7 @@ import type { Client } from "../client/client.ts";
 import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
 import { BEGINNING } from "../record/tools.ts";
 import type { Change, ChangePage, ChangeStatus } from "../record/types.ts";
-import { functionSchema, validateOptions } from "../support/validation.ts";
+import { functionSchema, validateOptions } from "../schemas/validation.ts";
 import { afterOption, filtersSchema } from "./filters.ts";
 import { pacedPages } from "./page_reader.ts";
 import { startCursor } from "./seek.ts";

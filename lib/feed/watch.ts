@@ -5,7 +5,7 @@ import type { ChangePage } from "../record/types.ts";
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError, type ErrorCode } from "../support/errors.ts";
 import { INTERVAL_SECONDS } from "../support/limits.ts";
-import { validateOptions } from "../support/validation.ts";
+import { validateOptions } from "../schemas/validation.ts";
 import { type DrainOptions, drainOptionsSchema, openReader } from "./drain.ts";
 import type { SettledReader } from "./settled_reader.ts";
 

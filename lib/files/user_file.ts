@@ -1,19 +1,13 @@
 /** A file that the user named. Every error from it names the file and the cause. */
+import type { FileLocation } from "../startup/file_access.ts";
 import { abortError, sleep } from "../support/abort.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { type Line, readLines } from "../support/lines.ts";
 import { oneLine, withoutTokens } from "../support/text.ts";
-import { explainFileError } from "./file_errors.ts";
-import type { Access } from "./paths.ts";
+import { explainFileError } from "../support/file_errors.ts";
+import type { Access } from "../support/paths.ts";
 
 const LOCK_POLL_MS = 20;
-
-/** Where a named file is. After permissions are narrowed, the program can no longer find this out. */
-export interface FileLocation {
-  path: string;
-  /** Why the file gets no permission. It completes the sentence "Cannot use FILE: …". */
-  problem?: string;
-}
 
 /** What a file needs to know of the run that opens it. */
 export interface FileContext {

@@ -3,7 +3,7 @@ import { invisibleChange, isBlocking, type PinCheck, RELATION_WORDS } from "../p
 import { queryKey, type Terms, termsKey } from "../pins/pin.ts";
 import type { DecisionscopeError } from "../support/errors.ts";
 import { count, oneLine, safeJson } from "../support/text.ts";
-import type { Survey } from "./survey.ts";
+import type { ScopeReport } from "./check_scope.ts";
 
 /** Claude Code takes 10,000 characters, and Codex 2,500 tokens. */
 const MAX_CHARACTERS = 9000;
@@ -33,7 +33,7 @@ export function pinChangeBlocked(path?: string): string {
 }
 
 /** After those that no longer stand, the decisions keep their order, so the nearest ones always fit. */
-export function briefing(found: Survey): string {
+export function briefing(found: ScopeReport): string {
   const decisions = distinct(found);
   const stopped = decisions.filter(({ check }) => isBlocking(check));
   const others = decisions.filter(({ check }) => !isBlocking(check));
@@ -51,7 +51,7 @@ export function briefing(found: Survey): string {
   );
 }
 
-export function blockedByPins(action: "edit" | "command", found: Survey): string {
+export function blockedByPins(action: "edit" | "command", found: ScopeReport): string {
   const stopped = distinct(found).filter(({ check }) => isBlocking(check));
   const why = stopped.length > 0
     ? "a pinned decision no longer stands"
@@ -64,15 +64,15 @@ export function blockedByPins(action: "edit" | "command", found: Survey): string
 }
 
 /** For the user, who can fix the cause. */
-export function uncheckedNotice({ errors: [error] }: Survey): string | undefined {
+export function uncheckedNotice({ errors: [error] }: ScopeReport): string | undefined {
   return error &&
     `decisionscope could not check the pinned decisions. ${oneLine(`${error.message}. ${error.hint}`)}`;
 }
 
-type Decision = Survey["decisions"][number];
+type Decision = ScopeReport["decisions"][number];
 
 /** A decision that several folders pin is listed once. */
-function distinct({ decisions }: Survey): Decision[] {
+function distinct({ decisions }: ScopeReport): Decision[] {
   const keyOf = ({ check }: Decision) => check.state + queryKey(check.query) + termsKey(check.pinned);
   return Array.from(Map.groupBy(decisions, keyOf).values(), (same) => (
     { check: same[0].check, folders: [...new Set(same.flatMap(({ folders }) => folders))] }
@@ -108,7 +108,7 @@ function describe(check: PinCheck): string {
   return [question, pinned, now, invisibleChange(check.pinned, check.current)].filter(Boolean).join(" ");
 }
 
-function errorLines({ errors }: Survey): string[] {
+function errorLines({ errors }: ScopeReport): string[] {
   const line = ({ message, hint }: DecisionscopeError) =>
     `Could not be checked, so tell the user: ${quoted(`${message}. ${hint}`, MAX_QUOTED / 2)}`;
   return errors.slice(0, MAX_ERRORS).map(line);

@@ -1,11 +1,11 @@
 /** Decides what a coding agent's event gets. */
 import { isBlocking } from "../pins/check.ts";
 import { EDIT_WAIT_MS } from "../support/limits.ts";
-import type { AgentEvent } from "./event.ts";
-import { blockOutput, startOutput } from "./hosts.ts";
+import type { AgentEvent } from "../startup/hook/event.ts";
+import { blockOutput, startOutput } from "./host_output.ts";
 import { blockedByPins, briefing, pinChangeBlocked, uncheckedNotice } from "./messages.ts";
-import type { Scope } from "./scope.ts";
-import { type RecordAccess, survey } from "./survey.ts";
+import type { Scope } from "../startup/hook/scope.ts";
+import { checkScope, type RecordAccess } from "./check_scope.ts";
 
 /** With neither, the host goes on as it would have. An explicit "allow" would skip its own permission prompt. */
 export interface Reply {
@@ -20,7 +20,7 @@ export async function replyTo(event: AgentEvent, scope: Scope, record: RecordAcc
   if (scope.kind === "pin change") return blocked(pinChangeBlocked(scope.path));
 
   const endsAt = event.kind === "edit" ? Math.min(record.endsAt, Date.now() + EDIT_WAIT_MS) : record.endsAt;
-  const found = await survey(scope, { ...record, endsAt });
+  const found = await checkScope(scope, { ...record, endsAt });
   const systemMessage = uncheckedNotice(found);
   if (event.kind === "start") return { output: { ...startOutput(event, briefing(found)), systemMessage } };
 

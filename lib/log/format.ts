@@ -8,7 +8,7 @@ import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
 import { loneCarriageReturns, rejectConflictMarker, unreadableLine } from "../support/line_errors.ts";
 import { type Line, LINE_FAULT } from "../support/lines.ts";
 import { escapeControls, safeJson } from "../support/text.ts";
-import { textSchema, validate } from "../support/validation.ts";
+import { textSchema, validate } from "../schemas/validation.ts";
 
 export const CHANGE_LINE_START = `{"change":`;
 

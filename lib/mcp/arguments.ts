@@ -1,6 +1,6 @@
 /** Turns a tool's arguments, as hosts send them, into what its schema expects. */
 import { type Fields, parseJson } from "../support/json.ts";
-import { type FieldSchema, fromText } from "../support/validation.ts";
+import { type FieldSchema, fromText } from "../schemas/validation.ts";
 
 /** n8n and Gemini CLI add these to a call. */
 const ADDED_BY_HOSTS = ["toolCallId", "tool", "sessionId", "action", "chatInput", "wait_for_previous"];

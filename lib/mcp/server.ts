@@ -17,7 +17,7 @@ import type { Client } from "../client/client.ts";
 import { type Implementation, META, MODERN_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { toolDefinitions } from "../record/tools.ts";
 import { type Fields, isFields } from "../support/json.ts";
-import { anyValue, lenientObject, lenientText } from "../support/lenient.ts";
+import { anyValue, lenientObject, lenientText } from "../schemas/lenient.ts";
 import { quote } from "../support/text.ts";
 import { instructionsFor } from "./instructions.ts";
 import { callTool, createTools } from "./tools.ts";

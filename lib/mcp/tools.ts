@@ -9,7 +9,7 @@ import { verdictOf } from "../record/verdict.ts";
 import { asFailure } from "../support/errors.ts";
 import type { Fields } from "../support/json.ts";
 import { wellFormedJson } from "../support/text.ts";
-import { describeSchema, validate } from "../support/validation.ts";
+import { describeSchema, validate } from "../schemas/validation.ts";
 import { normalizeArguments } from "./arguments.ts";
 import { ChangeLister, LIST_CHANGES } from "./list_changes.ts";
 import { maxPageBytes } from "./pages.ts";

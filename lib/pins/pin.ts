@@ -8,7 +8,7 @@ import { type Answer, holdFailure, type Verdict, verdictOf } from "../record/ver
 import { invalidArgument } from "../support/errors.ts";
 import { isFields } from "../support/json.ts";
 import { isBlank, quote } from "../support/text.ts";
-import { textSchema, validate, validateOptions, withoutNulls } from "../support/validation.ts";
+import { textSchema, validate, validateOptions, withoutNulls } from "../schemas/validation.ts";
 
 /** The words that a pin compares. Progress, owner, dates and confidence are not part of them. */
 export interface Terms {

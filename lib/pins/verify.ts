@@ -7,7 +7,7 @@ import { DecisionscopeError, type ErrorCode, invalidArgument } from "../support/
 import { CONCURRENCY, MAX_PINS, TIMEOUT_SECONDS } from "../support/limits.ts";
 import { pastLimit } from "../support/line_errors.ts";
 import { count, quote } from "../support/text.ts";
-import { functionSchema, validateOptions } from "../support/validation.ts";
+import { functionSchema, validateOptions } from "../schemas/validation.ts";
 import { checkPin, type Organization, type PinCheck } from "./check.ts";
 import { askRecord, type Pin, queryKey, validatePin } from "./pin.ts";
 import { noPins } from "./pin_file.ts";

@@ -1,6 +1,6 @@
 /** The unchecked fields of a result or a change, with types that can be trusted. */
 import * as z from "zod";
-import { anyValue, lenientObject, lenientText as text } from "../support/lenient.ts";
+import { anyValue, lenientObject, lenientText as text } from "../schemas/lenient.ts";
 
 const subject = lenientObject({ subjectId: text, label: text, state: text, currentAnswer: text });
 

@@ -1,8 +1,8 @@
 /** What each tool returns. Only the fields that the program relies on are checked. */
 import * as z from "zod";
 import { DecisionscopeError, invalidReply } from "../support/errors.ts";
-import { anyValue } from "../support/lenient.ts";
-import { textSchema, validate } from "../support/validation.ts";
+import { anyValue } from "../schemas/lenient.ts";
+import { textSchema, validate } from "../schemas/validation.ts";
 import type { ChangePage, Found, FoundRecord, Identity, QueryResult } from "./types.ts";
 
 export const queryResultSchema = z.object({

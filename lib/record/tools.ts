@@ -1,7 +1,7 @@
 /** The record's three tools. Validation, flags, help and MCP schemas all come from these definitions. */
 import * as z from "zod";
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
-import { textSchema } from "../support/validation.ts";
+import { textSchema } from "../schemas/validation.ts";
 import { identitySchema, pageSchema, queryResultSchema } from "./results.ts";
 import type { Query } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import { DecisionscopeError, recordUnavailable } from "../support/errors.ts";
 import { type Fields, isFields } from "../support/json.ts";
-import { lenientObject, lenientText } from "../support/lenient.ts";
+import { lenientObject, lenientText } from "../schemas/lenient.ts";
 import { excerpt, quote } from "../support/text.ts";
 import { type Details, detailsOf } from "./details.ts";
 import { allowsWork, isDead, isReversal } from "./statuses.ts";

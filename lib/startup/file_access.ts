@@ -1,8 +1,14 @@
 /** Works out which paths a run may use, and gives up the rest. */
 import { dirname } from "node:path";
-import { type Access, followLinks, pathFrom, tryOrUndefined } from "../files/paths.ts";
-import type { FileLocation } from "../files/user_file.ts";
+import { type Access, followLinks, pathFrom, tryOrUndefined } from "../support/paths.ts";
 import type { FileNeeds } from "./needs.ts";
+
+/** Where a named file is. After permissions are narrowed, the program can no longer find this out. */
+export interface FileLocation {
+  path: string;
+  /** Why the file gets no permission. It completes the sentence "Cannot use FILE: …". */
+  problem?: string;
+}
 
 export interface FileAccess {
   /** By the file's name. */

@@ -1,11 +1,11 @@
 /** What each command needs before its code can load. A command that is not listed needs nothing. */
-import { type Access, IS_WINDOWS, lockPathFor, PIN_FILE_NAME, temporaryPathFor } from "../files/paths.ts";
+import { type Access, IS_WINDOWS, lockPathFor, PIN_FILE_NAME, temporaryPathFor } from "../support/paths.ts";
 import { type CommandLine, findFlag } from "./command_line.ts";
 
 export interface Needs {
   files?: FileNeeds;
   /** A coding agent runs it, with an event on stdin, and every failure must end as a block. */
-  isRunByAgent?: boolean;
+  isHook?: boolean;
   /** It runs until it is stopped, also under `nohup`. */
   keepsPolling?: boolean;
 }
@@ -15,23 +15,27 @@ export interface FileNeeds {
   inFlag?: string;
   access: Access;
   /** Whether they are pin files and folders, which are all searched and read before confinement. */
-  isPinSet?: boolean;
+  arePinFiles?: boolean;
   /** The path of a file that the command keeps beside each. */
   companion?: (path: string) => string;
   /** What a person at a terminal need not type. A pipe or a redirection keeps that stream in the file's place. */
   onTerminal?: { stream: "stdin" | "stdout"; name: string };
 }
 
-const PIN_SET = { inOperands: true, isPinSet: true, onTerminal: { stream: "stdin", name: "." } } as const;
+const PIN_FILES = {
+  inOperands: true,
+  arePinFiles: true,
+  onTerminal: { stream: "stdin", name: "." },
+} as const;
 const PIN_FILE: FileNeeds = { inFlag: "file", access: "write", companion: temporaryPathFor };
 const LOG: FileNeeds = { inOperands: true, access: "write", companion: IS_WINDOWS ? lockPathFor : undefined };
 
 /** A row with a flag takes the place of its command's row when that flag is given. */
 const NEEDS = new Map<string, Needs>([
-  ["verify", { files: { ...PIN_SET, access: "read" } }],
-  ["hook", { files: { inOperands: true, access: "read" }, isRunByAgent: true }],
+  ["verify", { files: { ...PIN_FILES, access: "read" } }],
+  ["hook", { files: { inOperands: true, access: "read" }, isHook: true }],
   ["pin", { files: { ...PIN_FILE, onTerminal: { stream: "stdout", name: PIN_FILE_NAME } } }],
-  ["pin --refresh", { files: { ...PIN_FILE, ...PIN_SET } }],
+  ["pin --refresh", { files: { ...PIN_FILE, ...PIN_FILES } }],
   ["list", { files: { inFlag: "log", access: "read" } }],
   ["mirror", { files: LOG }],
   ["mirror --follow", { files: LOG, keepsPolling: true }],

@@ -1,14 +1,14 @@
 /** Decides how the process ends. It runs first, on the main thread, so it loads no third-party code. */
-import { IS_WINDOWS } from "../files/paths.ts";
+import { IS_WINDOWS } from "../support/paths.ts";
 import { EXIT } from "../support/exit_codes.ts";
 import type { Needs } from "./needs.ts";
 
 /** Returns the function that ends the process. Anything but an exit code is a crash, as is any other way to end. */
-export function supervise({ isRunByAgent, keepsPolling }: Needs): (code: unknown) => never {
+export function supervise({ isHook, keepsPolling }: Needs): (code: unknown) => never {
   function end(code: number, error?: string): never {
     removeEventListener("unload", crash);
     if (error) console.error(`Error: ${error}`);
-    Deno.exit(isRunByAgent && code !== EXIT.ok ? EXIT.block : code);
+    Deno.exit(isHook && code !== EXIT.ok ? EXIT.block : code);
   }
 
   function crash(event?: Event): never {
@@ -23,7 +23,7 @@ export function supervise({ isRunByAgent, keepsPolling }: Needs): (code: unknown
   // With nothing left to wait for, Deno would unload and exit 0.
   for (const type of ["unload", "error", "unhandledrejection"]) addEventListener(type, crash);
 
-  if (isRunByAgent) {
+  if (isHook) {
     const signals: Deno.Signal[] = IS_WINDOWS
       ? ["SIGINT", "SIGBREAK"]
       : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
@@ -38,7 +38,7 @@ export function supervise({ isRunByAgent, keepsPolling }: Needs): (code: unknown
 
   return (code) => {
     if (!Object.values(EXIT).some((known) => known === code)) crash();
-    const isUnexplained = isRunByAgent && code !== EXIT.ok && code !== EXIT.block;
+    const isUnexplained = isHook && code !== EXIT.ok && code !== EXIT.block;
     end(Number(code), isUnexplained ? `decisionscope stopped with exit code ${code}` : undefined);
   };
 }

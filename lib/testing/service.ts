@@ -1,11 +1,11 @@
 /** The test record on the wire: a stateless MCP endpoint that answers in JSON. */
 import * as z from "zod";
-import { READ_SCOPE } from "../record/access.ts";
+import { READ_SCOPE } from "../settings/names.ts";
 import { HANDSHAKE_VERSION, RPC_ERROR } from "../record/protocol.ts";
 import { toolDefinitions, TOOLS } from "../record/tools.ts";
 import { parseJson } from "../support/json.ts";
-import { anyValue, lenientObject, lenientText } from "../support/lenient.ts";
-import { validateOptions } from "../support/validation.ts";
+import { anyValue, lenientObject, lenientText } from "../schemas/lenient.ts";
+import { validateOptions } from "../schemas/validation.ts";
 import { type Fault, faultyResponse } from "./faults.ts";
 import type { Ledger } from "./ledger.ts";
 import { rpcError, rpcResult, toolError, toolResult } from "./replies.ts";

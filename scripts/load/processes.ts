@@ -1,6 +1,6 @@
 /** Starts the programs under measurement, and reads what they use from Linux's /proc. */
 import { join } from "node:path";
-import { tryOrUndefined } from "../../lib/files/paths.ts";
+import { tryOrUndefined } from "../../lib/support/paths.ts";
 import { run } from "../shell.ts";
 
 export interface Program {

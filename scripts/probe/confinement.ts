@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { PIN_FILE_NAME, temporaryPathFor } from "../../lib/files/paths.ts";
+import { PIN_FILE_NAME, temporaryPathFor } from "../../lib/support/paths.ts";
 import { ON_LOOPBACK, settingsFor } from "../load/loopback.ts";
 import { run } from "../shell.ts";
 

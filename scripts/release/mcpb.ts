@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import config from "../../deno.json" with { type: "json" };
 import { PRODUCT } from "../../lib/cli/context/product.ts";
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../../lib/record/access.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../../lib/settings/names.ts";
 import { TOOLS } from "../../lib/record/tools.ts";
 import entry from "../../server.json" with { type: "json" };
 import { run } from "../shell.ts";

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { verifyCommand } from "../../action/command.ts";
 import { fitSummary } from "../../action/summary.ts";
-import { HOSTED_URL } from "../../lib/record/access.ts";
+import { HOSTED_URL } from "../../lib/settings/names.ts";
 import { ROOT, run as runTool } from "../../scripts/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { exits } from "../support/process.ts";

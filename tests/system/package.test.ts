@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { HOSTED_URL } from "../../lib/record/access.ts";
+import { HOSTED_URL } from "../../lib/settings/names.ts";
 import { MCPB, MCPB_PACKAGE } from "../../scripts/release/mcpb.ts";
 import { NOTICES_FILE } from "../../scripts/release/notices.ts";
 import { archiveName, builtName, NPM_TARBALL } from "../../scripts/release/targets.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { resolveAddress } from "../../client/address.ts";
+import { resolveAddress } from "../../settings/address.ts";
 import { redactorFor } from "../../client/http/redact.ts";
 import { resolveToken } from "../../client/token.ts";
-import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE } from "../../record/access.ts";
+import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE } from "../../settings/names.ts";
 import { TOOLS } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";

@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { readVariable, unquote } from "../../client/environment.ts";
+import { readVariable, unquote } from "../../settings/environment.ts";
 import type { ClientOptions } from "../../client/settings.ts";
-import { compileGuard } from "../../hook/guard.ts";
-import { HOSTED_URL, URL_VARIABLE } from "../../record/access.ts";
+import { compileGuard } from "../../startup/hook/guard.ts";
+import { HOSTED_URL, URL_VARIABLE } from "../../settings/names.ts";
 import { DecisionscopeError, fromPlainError } from "../../support/errors.ts";
 import { EXIT } from "../../support/exit_codes.ts";
 import { HOOK_DEADLINE_SECONDS, TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { safeJson } from "../../support/text.ts";
-import { textSchema } from "../../support/validation.ts";
+import { textSchema } from "../../schemas/validation.ts";
 import { defineCommand, pathOperands, secondsFlag } from "../context/command.ts";
 
 // The first two kinds of guard would never match, so the commands that they are meant for would go ahead.

@@ -1,4 +1,4 @@
-import { IS_WINDOWS, lockPathFor } from "../../files/paths.ts";
+import { IS_WINDOWS, lockPathFor } from "../../support/paths.ts";
 import { UserFile } from "../../files/user_file.ts";
 import { checkFilter } from "../../log/checks.ts";
 import { feedFlags, logUpdates } from "../../log/follow.ts";

@@ -2,7 +2,7 @@ import { concurrencySchema } from "../../pins/verify.ts";
 import { querySchema } from "../../record/tools.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import { quote } from "../../support/text.ts";
-import { textSchema } from "../../support/validation.ts";
+import { textSchema } from "../../schemas/validation.ts";
 import { booleanFlag, defineCommand, pathFlag, pathOperands } from "../context/command.ts";
 import { addPin } from "../gates/add_pin.ts";
 import { refreshPins } from "../gates/refresh.ts";

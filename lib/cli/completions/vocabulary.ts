@@ -1,5 +1,5 @@
 /** The commands and their flags, as the completion scripts need them. */
-import { describeSchema, type FieldSchema } from "../../support/validation.ts";
+import { describeSchema, type FieldSchema } from "../../schemas/validation.ts";
 import { type Command, flagsOf, globalFlags, isPath, versionFlag } from "../context/command.ts";
 
 export interface FlagWord {

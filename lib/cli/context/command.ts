@@ -7,7 +7,7 @@ import type { CommandLine } from "../../startup/command_line.ts";
 import type { PreparedRun } from "../../startup/prepare.ts";
 import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
 import { TIMEOUT_SECONDS } from "../../support/limits.ts";
-import { describeSchema, type FieldSchema } from "../../support/validation.ts";
+import { describeSchema, type FieldSchema } from "../../schemas/validation.ts";
 import type { Io } from "./io.ts";
 
 export interface Command<Args = unknown> {

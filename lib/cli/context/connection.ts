@@ -1,7 +1,7 @@
 /** A command's connection to the record, which opens when the command first needs it. */
 import { type Client, clientOf } from "../../client/client.ts";
 import { Endpoint } from "../../client/endpoint.ts";
-import { type Hints, LIBRARY_HINTS } from "../../client/hints.ts";
+import { type Hints, LIBRARY_HINTS } from "../../settings/hints.ts";
 import { type ClientOptions, resolveSettings } from "../../client/settings.ts";
 import { parseJsonForPrinting } from "../../support/json.ts";
 import type { Io } from "./io.ts";

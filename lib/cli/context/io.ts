@@ -1,5 +1,5 @@
 /** The process's streams, files and signals. They are passed to commands, so that tests can replace them. */
-import { IS_WINDOWS } from "../../files/paths.ts";
+import { IS_WINDOWS } from "../../support/paths.ts";
 import type { FileContext } from "../../files/user_file.ts";
 import type { PreparedRun } from "../../startup/prepare.ts";
 import { readStdin, streamFailure, whenReady } from "../../startup/streams.ts";

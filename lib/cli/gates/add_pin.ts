@@ -1,5 +1,5 @@
 /** `pin QUESTION`: saves today's answer. It replaces another answer only if someone has seen the change. */
-import { editPinFile, readPinFileToChange, requireOrganization } from "../../files/pin_store.ts";
+import { editPinFile, readPinFileToChange, requireOrganization } from "../../files/edit_pin_file.ts";
 import { UserFile } from "../../files/user_file.ts";
 import { checkPin } from "../../pins/check.ts";
 import { askForPin, digestOf, type Pin, pinFrom, pinKey } from "../../pins/pin.ts";

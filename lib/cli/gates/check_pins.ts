@@ -49,7 +49,7 @@ export async function checkPins(
     return { ...entry, check, conflictsWith: conflictOf(entry), next };
   }));
   const host = globals.demo ? "the demo" : endpoint().host;
-  return { pins, host, organization, submodules: prepared.pinSet!.submodules, globals };
+  return { pins, host, organization, submodules: prepared.pinFiles!.submodules, globals };
 }
 
 type PlacedPin = Omit<CheckedPin, "check">;

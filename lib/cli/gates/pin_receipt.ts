@@ -1,6 +1,6 @@
 /** What `pin` shows once it has pinned an answer. */
 import { basename } from "node:path";
-import { PIN_FILE_NAME } from "../../files/paths.ts";
+import { PIN_FILE_NAME } from "../../support/paths.ts";
 import { type Pin, termsKey } from "../../pins/pin.ts";
 import type { QueryResult } from "../../record/types.ts";
 import { confidenceRow } from "../render/card.ts";

@@ -1,4 +1,4 @@
-import { editPinFile, requireOrganization } from "../../files/pin_store.ts";
+import { editPinFile, requireOrganization } from "../../files/edit_pin_file.ts";
 import { UserFile } from "../../files/user_file.ts";
 import type { PinFile } from "../../pins/pin_file.ts";
 import { renewedPin } from "../../pins/renewal.ts";

@@ -1,7 +1,7 @@
 /** A decision's fields as text for people. */
 import { detailsOf } from "../../record/details.ts";
 import type { Query } from "../../record/types.ts";
-import { lenientText } from "../../support/lenient.ts";
+import { lenientText } from "../../schemas/lenient.ts";
 
 export function describeDecision(payload: unknown) {
   const details = detailsOf(payload);

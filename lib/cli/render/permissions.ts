@@ -1,4 +1,4 @@
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../../record/access.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "../../settings/names.ts";
 import type { FileAccess } from "../../startup/file_access.ts";
 import { hostAndPort } from "../../support/url.ts";
 

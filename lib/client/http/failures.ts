@@ -1,12 +1,12 @@
 /** Says what a failed exchange means, and what to do about it. */
-import { READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../../record/access.ts";
+import { READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../../settings/names.ts";
 import {
   DecisionscopeError,
   type ErrorCode,
   type ErrorDetails,
   isPermissionError,
 } from "../../support/errors.ts";
-import { anyValue, lenientObject, lenientText } from "../../support/lenient.ts";
+import { anyValue, lenientObject, lenientText } from "../../schemas/lenient.ts";
 import { excerpt } from "../../support/text.ts";
 import { hostAndPort } from "../../support/url.ts";
 import type { Redact } from "./redact.ts";

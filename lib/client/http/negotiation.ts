@@ -4,7 +4,7 @@ import { HANDSHAKE_VERSION, META, MODERN_VERSION, RPC_ERROR } from "../../record
 import { untilAborted, within } from "../../support/abort.ts";
 import { DecisionscopeError, invalidReply } from "../../support/errors.ts";
 import type { Fields } from "../../support/json.ts";
-import { anyValue, lenientObject, lenientText } from "../../support/lenient.ts";
+import { anyValue, lenientObject, lenientText } from "../../schemas/lenient.ts";
 import { isVisibleAscii, quote } from "../../support/text.ts";
 import { BEST_EFFORT_MS, exchange, type Outcome, sendBestEffort } from "./exchange.ts";
 import { parameterHeaders } from "./parameter_headers.ts";

@@ -1,7 +1,7 @@
 /** In 2026-07-28, an argument whose schema has `x-mcp-header` must also be sent as a header. */
 import * as z from "zod";
 import type { Fields } from "../../support/json.ts";
-import { lenientObject } from "../../support/lenient.ts";
+import { lenientObject } from "../../schemas/lenient.ts";
 
 const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/).optional().catch(undefined);
 const inputSchema = lenientObject({

@@ -1,9 +1,9 @@
 /** Where git work trees begin, and which pin files are above a folder. It looks only at the disk, and needs no git. */
 import { dirname, join, relative, resolve } from "node:path";
-import { DecisionscopeError, isPermissionError } from "../support/errors.ts";
-import { oneLine } from "../support/text.ts";
-import { explainFileError } from "./file_errors.ts";
-import { ancestorsOf, PIN_FILE_NAME, tryOrUndefined } from "./paths.ts";
+import { DecisionscopeError, isPermissionError } from "../../support/errors.ts";
+import { oneLine } from "../../support/text.ts";
+import { explainFileError } from "../../support/file_errors.ts";
+import { ancestorsOf, PIN_FILE_NAME, tryOrUndefined } from "../../support/paths.ts";
 
 export const SUBMODULES_FILE = ".gitmodules";
 /** Git quotes a value that has a comment character in it. */

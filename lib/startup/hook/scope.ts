@@ -1,10 +1,10 @@
 /** Decides which pins apply to an event, and reads their files. Most events need none. */
 import { basename, resolve } from "node:path";
-import { firstAbsentOf, followLinks, isInside, nameFrom, resolveTyped } from "../files/paths.ts";
-import { hasPinFileName, partialCheckout, searchFolders } from "../files/pin_search.ts";
-import { type FoundFile, type PinSet, readPinSet } from "../files/pin_set.ts";
-import { pinFilesAbove, workTreesOf } from "../files/work_tree.ts";
-import { type PlainError, toPlainError } from "../support/errors.ts";
+import { firstAbsentOf, followLinks, isInside, nameFrom, resolveTyped } from "../../support/paths.ts";
+import { findInFolders, hasPinFileName, partialCheckout } from "../pin_files/find_in_folders.ts";
+import { type LoadedFile, type LoadedPinFiles, loadPinFiles } from "../pin_files/read_from_disk.ts";
+import { pinFilesAbove, workTreesOf } from "../pin_files/work_tree.ts";
+import { type PlainError, toPlainError } from "../../support/errors.ts";
 import { foldersOf } from "./command_folders.ts";
 import { type EditTargets, targetsOf } from "./edited_paths.ts";
 import type { AgentEvent } from "./event.ts";
@@ -14,7 +14,7 @@ export type Scope =
   /** Only a person may do this. `path` is the pin file of an edit. */
   | { kind: "pin change"; path?: string }
   /** The files' names start at `root`. */
-  | { kind: "pins"; root: string } & PinSet;
+  | { kind: "pins"; root: string } & LoadedPinFiles;
 
 interface Options {
   /** The pin files on the hook's command line. */
@@ -81,11 +81,11 @@ async function repositoryScope(folders: string[], { names, endsAt }: Options): P
   return unlessEmpty(search.read());
 }
 
-function governs({ folders }: FoundFile, folder: string): boolean {
+function governs({ folders }: LoadedFile, folder: string): boolean {
   return folders.some((own) => isInside(own, folder));
 }
 
-function unlessEmpty(found: PinSet & { root: string }): Scope | undefined {
+function unlessEmpty(found: LoadedPinFiles & { root: string }): Scope | undefined {
   return found.files.length + found.failures.length > 0 ? { kind: "pins", ...found } : undefined;
 }
 
@@ -106,7 +106,7 @@ class Search {
 
   async addRepositories(folders: string[], signal: AbortSignal): Promise<void> {
     try {
-      for (const { paths, missing } of await searchFolders(folders, { isWholeRepository: true, signal })) {
+      for (const { paths, missing } of await findInFolders(folders, { isWholeRepository: true, signal })) {
         this.#add(paths);
         // What is not checked out cannot have been changed here.
         const deleted = missing.filter(({ path, state }) => state !== "sparse" && hasPinFileName(path));
@@ -117,12 +117,12 @@ class Search {
     }
   }
 
-  read(): PinSet & { root: string } {
+  read(): LoadedPinFiles & { root: string } {
     const root = this.#root;
     const found = [...this.#paths].map((path) => isInside(root, path) ? nameFrom(root, path) : path);
     const patternHint =
       "Take the pattern out of the hook's settings: decisionscope hook finds the pin files itself";
-    const { files, failures } = readPinSet([...found, ...this.names], {
+    const { files, failures } = loadPinFiles([...found, ...this.names], {
       base: root,
       access: "read",
       patternHint,

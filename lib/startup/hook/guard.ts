@@ -67,7 +67,7 @@ export function ships({ parts, isUnsure }: Script): boolean {
     const { isHarmless, words: [program = "", next] } = part;
     // PowerShell's assignments start with a variable too.
     const isUnknownProgram = /^\$\w+$/.test(nameOf(program)) && program !== "$_" && next !== "=";
-    return !isHarmless && (isUnknownProgram || shippingWords(part).length > 0 || follows(part, SHIPPING));
+    return !isHarmless && (isUnknownProgram || shippingWords(part).length > 0 || matchesRule(part, SHIPPING));
   });
 }
 
@@ -86,7 +86,7 @@ export function changesPins({ parts }: Script, isPinFile: (name: string) => bool
   const namesPinFile = (words: string[]) => words.some((word) => nameOf(word).split(",").some(isPinFile));
   return parts.some((part) =>
     namesPinFile(part.outputs) ||
-    (namesPinFile([...part.words, ...part.piped]) && follows(part, CHANGING_FILES)) || runsPin(part)
+    (namesPinFile([...part.words, ...part.piped]) && matchesRule(part, CHANGING_FILES)) || runsPin(part)
   );
 }
 
@@ -117,7 +117,7 @@ function partOf(command: SimpleCommand): Part {
 }
 
 /** The arguments of a harmless program cannot start a rule. */
-function follows({ words, isHarmless }: Part, ruleList: RegExp[][]): boolean {
+function matchesRule({ words, isHarmless }: Part, ruleList: RegExp[][]): boolean {
   return hasRule(words, isHarmless ? ruleList.filter(([first]) => first.test(nameOf(words[0]))) : ruleList);
 }
 

@@ -1,9 +1,9 @@
 /** Asks git which pin files a work tree has. This is the only program that is ever started. */
 import { basename, join, relative, sep } from "node:path";
-import { untilAborted } from "../support/abort.ts";
-import { DecisionscopeError, invalidArgument, isPermissionError } from "../support/errors.ts";
-import { excerpt, oneLine } from "../support/text.ts";
-import { PIN_FILE_NAME } from "./paths.ts";
+import { untilAborted } from "../../support/abort.ts";
+import { DecisionscopeError, invalidArgument, isPermissionError } from "../../support/errors.ts";
+import { excerpt, oneLine } from "../../support/text.ts";
+import { PIN_FILE_NAME } from "../../support/paths.ts";
 import { SUBMODULES_FILE } from "./work_tree.ts";
 
 export interface ListedFile {

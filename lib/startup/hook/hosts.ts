@@ -1,4 +1,4 @@
-/** Everything that differs between coding agents. Their names do not clash, so an event need not say who sent it. */
+/** What the coding agents call their events and tools. Their names do not clash, so an event need not say who sent it. */
 
 /** Cursor's names are the ones in lower case. */
 export const START_EVENTS = ["SessionStart", "SubagentStart", "sessionStart"];
@@ -39,19 +39,4 @@ export const SEARCHING_TOOL = "replace";
 export interface Sender {
   eventName: string;
   hasTimestamp: boolean;
-}
-
-/** Codex drops a reply that has a key that it does not know, so each host gets only the keys that it may need. */
-export function startOutput({ eventName, hasTimestamp }: Sender, context: string): object {
-  return {
-    hookSpecificOutput: { hookEventName: eventName, additionalContext: context },
-    ...hasTimestamp && { additionalContext: context },
-    ...eventName === "sessionStart" && { additional_context: context },
-  };
-}
-
-/** Copilot CLI does not show stderr to its model. Gemini CLI would let JSON override the exit code. */
-export function blockOutput({ eventName, hasTimestamp }: Sender, reason: string): object | undefined {
-  const isCopilot = hasTimestamp && eventName === "PreToolUse";
-  return isCopilot ? { permissionDecision: "deny", permissionDecisionReason: reason } : undefined;
 }

@@ -1,6 +1,6 @@
 /** Says which file failed, why, and what to do. */
-import { DecisionscopeError, invalidArgument, isPermissionError } from "../support/errors.ts";
-import { oneLine } from "../support/text.ts";
+import { DecisionscopeError, invalidArgument, isPermissionError } from "./errors.ts";
+import { oneLine } from "./text.ts";
 import { type Access, IS_WINDOWS } from "./paths.ts";
 
 /** Windows also denies replacing a file that is open. */

@@ -1,4 +1,4 @@
-import { HOSTED_URL, URL_VARIABLE } from "../record/access.ts";
+import { HOSTED_URL, URL_VARIABLE } from "./names.ts";
 import { DecisionscopeError } from "../support/errors.ts";
 import { isLoopback } from "../support/url.ts";
 import { isPlaceholder, readVariable, unquote } from "./environment.ts";

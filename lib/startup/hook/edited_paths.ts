@@ -1,6 +1,6 @@
 /** Every file that an edit may mean, and the folders that it is in. */
 import { basename, dirname, isAbsolute, join, normalize } from "node:path";
-import { firstAbsentOf, followLinks, resolveTyped, tryOrUndefined } from "../files/paths.ts";
+import { firstAbsentOf, followLinks, resolveTyped, tryOrUndefined } from "../../support/paths.ts";
 import { CORRECTING_TOOLS, SEARCHING_TOOL } from "./hosts.ts";
 
 /** Gemini CLI searches the nearest 50 folders. This goes much further, since it does not know which are ignored. */

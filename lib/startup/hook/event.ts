@@ -1,16 +1,16 @@
 /** Reads a coding agent's event. One that cannot be understood is an error, since it may be a deploy. */
-import { resolveTyped } from "../files/paths.ts";
-import { concatenate } from "../support/bytes.ts";
-import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
-import { type Fields, isFields, parseJson } from "../support/json.ts";
+import { resolveTyped } from "../../support/paths.ts";
+import { concatenate } from "../../support/bytes.ts";
+import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import { type Fields, isFields, parseJson } from "../../support/json.ts";
 import {
   MAX_EDITED_FILES,
   MAX_MESSAGE_BYTES,
   MAX_MESSAGE_SIZE,
   MAX_PATH_CHARACTERS,
-} from "../support/limits.ts";
-import type { Reader } from "../support/lines.ts";
-import { count } from "../support/text.ts";
+} from "../../support/limits.ts";
+import type { Reader } from "../../support/lines.ts";
+import { count } from "../../support/text.ts";
 import {
   BEFORE_TOOL_EVENTS,
   EDIT_TOOLS,

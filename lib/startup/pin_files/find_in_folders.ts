@@ -1,9 +1,9 @@
 /** Finds the pin files that govern anything in some folders: those above, on the disk, and those below, through git. */
 import { basename, dirname } from "node:path";
-import { type DecisionscopeError, invalidArgument } from "../support/errors.ts";
-import { count, oneLine } from "../support/text.ts";
+import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import { count, oneLine } from "../../support/text.ts";
 import { type ListedFile, listPinFiles } from "./git.ts";
-import { followLinks, isInside, nameFrom, PIN_FILE_NAME } from "./paths.ts";
+import { followLinks, isInside, nameFrom, PIN_FILE_NAME } from "../../support/paths.ts";
 import { entryAt, pinFilesAbove, workTreesOf } from "./work_tree.ts";
 
 export interface SearchResult {
@@ -17,7 +17,7 @@ export interface SearchResult {
  * The result for each of the absolute `folders`, in order. With `isWholeRepository`, a folder also gets every
  * tracked pin file of its own work tree.
  */
-export async function searchFolders(
+export async function findInFolders(
   folders: string[],
   { isWholeRepository = false, signal }: { isWholeRepository?: boolean; signal?: AbortSignal } = {},
 ): Promise<SearchResult[]> {

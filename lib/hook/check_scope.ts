@@ -1,15 +1,15 @@
 /** Checks the pins that apply to an event, as `verify` does, but collects every failure instead of throwing it. */
 import type { Client } from "../client/client.ts";
-import { isInside, nameFrom } from "../files/paths.ts";
-import type { FoundFile, PinSet } from "../files/pin_set.ts";
-import { parsePinFile } from "../files/pin_store.ts";
+import { isInside, nameFrom } from "../support/paths.ts";
+import type { LoadedFile, LoadedPinFiles } from "../startup/pin_files/read_from_disk.ts";
+import { parsePinFile } from "../files/edit_pin_file.ts";
 import { causeKey, checkPin, type PinCheck } from "../pins/check.ts";
 import type { Pin } from "../pins/pin.ts";
 import { PinBudget } from "../pins/pin_file.ts";
 import { checkAgainstRecord } from "../pins/verify.ts";
 import { asFailure, type DecisionscopeError, fromPlainError } from "../support/errors.ts";
 
-export interface Survey {
+export interface ScopeReport {
   /** Where the names of the folders start. */
   root: string;
   decisions: { check: PinCheck; folders: string[] }[];
@@ -24,10 +24,10 @@ export interface RecordAccess {
   endsAt: number;
 }
 
-export async function survey(
-  { root, files, failures }: PinSet & { root: string },
+export async function checkScope(
+  { root, files, failures }: LoadedPinFiles & { root: string },
   record: RecordAccess,
-): Promise<Survey> {
+): Promise<ScopeReport> {
   const errors = failures.map(fromPlainError);
   const entries: { pin: Pin; folders: string[] }[] = [];
   const budget = new PinBudget();
@@ -48,7 +48,7 @@ export async function survey(
   };
 }
 
-function folderNames({ folders }: FoundFile, root: string): string[] {
+function folderNames({ folders }: LoadedFile, root: string): string[] {
   const inside = folders.filter((folder) => isInside(root, folder));
   return [...new Set(inside.length > 0 ? inside.map((folder) => nameFrom(root, folder)) : folders)];
 }

@@ -1,5 +1,5 @@
 /** Reads settings as they arrive from shells, env files and MCP hosts. */
-import { TOKEN_VARIABLE, URL_VARIABLE } from "../record/access.ts";
+import { TOKEN_VARIABLE, URL_VARIABLE } from "./names.ts";
 import { DecisionscopeError, isPermissionError } from "../support/errors.ts";
 
 const runtime = globalThis as { Deno?: typeof Deno; process?: { env: Record<string, string | undefined> } };

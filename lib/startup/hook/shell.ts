@@ -2,9 +2,9 @@
  * Splits a shell script into its simple commands, in one pass. It reads POSIX syntax, which is near enough to
  * PowerShell's. It expands nothing, and it cannot use a library, because it runs before confinement.
  */
-import { invalidArgument } from "../support/errors.ts";
-import { MAX_SHELL_TOKENS } from "../support/limits.ts";
-import { count } from "../support/text.ts";
+import { invalidArgument } from "../../support/errors.ts";
+import { MAX_SHELL_TOKENS } from "../../support/limits.ts";
+import { count } from "../../support/text.ts";
 
 export interface SimpleCommand {
   /** Without their quotes. A subshell starts with the lone word `(`, and ends with `)`. */

@@ -1,5 +1,5 @@
 /** The hints that name a setting. The command line spells its settings as flags, and passes its own. */
-import { READ_SCOPE } from "../record/access.ts";
+import { READ_SCOPE } from "./names.ts";
 
 export const LIBRARY_HINTS = {
   token: `Set it to a service token (rmcp_…) with the scope ${READ_SCOPE}`,

@@ -1,9 +1,9 @@
 /** The folders that a shell command may run in. */
 import { dirname } from "node:path";
-import { resolveTyped, tryOrUndefined } from "../files/paths.ts";
-import { invalidArgument } from "../support/errors.ts";
-import { MAX_COMMAND_FOLDERS, MAX_PATH_CHARACTERS } from "../support/limits.ts";
-import { count } from "../support/text.ts";
+import { resolveTyped, tryOrUndefined } from "../../support/paths.ts";
+import { invalidArgument } from "../../support/errors.ts";
+import { MAX_COMMAND_FOLDERS, MAX_PATH_CHARACTERS } from "../../support/limits.ts";
+import { count } from "../../support/text.ts";
 import { type Script, shippingWords, wholeWord } from "./guard.ts";
 import { ENTERING_A_FOLDER, FOLDER_OPTIONS } from "./guard_rules.ts";
 

@@ -1,9 +1,16 @@
 /** Puts pin files in the place of the folders on a command line. It refuses a folder rather than leave one out. */
 import { resolve } from "node:path";
-import { invalidArgument } from "../support/errors.ts";
-import { oneLine } from "../support/text.ts";
-import { followLinks, isInside, nameFrom, PIN_FILE_NAME, realPathOf, tryOrUndefined } from "./paths.ts";
-import { partialCheckout, searchFolders } from "./pin_search.ts";
+import { invalidArgument } from "../../support/errors.ts";
+import { oneLine } from "../../support/text.ts";
+import {
+  followLinks,
+  isInside,
+  nameFrom,
+  PIN_FILE_NAME,
+  realPathOf,
+  tryOrUndefined,
+} from "../../support/paths.ts";
+import { findInFolders, partialCheckout } from "./find_in_folders.ts";
 import { submodulesOf, workTreesOf } from "./work_tree.ts";
 
 /** Relative names, given and returned, start at `folder`. `submodules` are those that were left out. */
@@ -15,7 +22,7 @@ export async function expandFolders(
   const folders = operands
     .filter((name) => tryOrUndefined(() => Deno.statSync(resolve(base, name)).isDirectory))
     .map((name) => inWorkTree(name, base));
-  const results = await searchFolders(folders.map(({ name }) => resolve(base, name)));
+  const results = await findInFolders(folders.map(({ name }) => resolve(base, name)));
 
   const found = new Map<string, string[]>();
   const leftOut = new Set<string>();

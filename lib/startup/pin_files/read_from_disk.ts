@@ -1,26 +1,26 @@
 /** Reads the pin files of a run, before permissions are narrowed. Using them later needs none. */
 import { dirname, resolve } from "node:path";
-import { concatenate } from "../support/bytes.ts";
+import { concatenate } from "../../support/bytes.ts";
 import {
   type DecisionscopeError,
   invalidArgument,
   type PlainError,
   toPlainError,
-} from "../support/errors.ts";
-import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_FILES } from "../support/limits.ts";
-import { pastLimit } from "../support/line_errors.ts";
-import { count, oneLine, withoutTokens } from "../support/text.ts";
-import { explainFileError } from "./file_errors.ts";
-import { type Access, pathFrom, realPathOf, tryOrUndefined } from "./paths.ts";
+} from "../../support/errors.ts";
+import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_FILES } from "../../support/limits.ts";
+import { pastLimit } from "../../support/line_errors.ts";
+import { count, oneLine, withoutTokens } from "../../support/text.ts";
+import { explainFileError } from "../../support/file_errors.ts";
+import { type Access, pathFrom, realPathOf, tryOrUndefined } from "../../support/paths.ts";
 
 /** Plain data, because it is posted to the executable's worker. */
-export interface PinSet {
+export interface LoadedPinFiles {
   /** Each real file once. */
-  files: FoundFile[];
+  files: LoadedFile[];
   failures: PlainError[];
 }
 
-export interface FoundFile {
+export interface LoadedFile {
   /** Of the names that led to it, the first with no link in it, or else the first. */
   name: string;
   /** The absolute folders that it governs: that of each name, with and without links. */
@@ -39,8 +39,8 @@ interface Options {
   patternHint: string;
 }
 
-export function readPinSet(names: string[], { base, access, pipes, patternHint }: Options): PinSet {
-  const files = new Map<string, FoundFile>();
+export function loadPinFiles(names: string[], { base, access, pipes, patternHint }: Options): LoadedPinFiles {
+  const files = new Map<string, LoadedFile>();
   const failures: PlainError[] = [];
   let bytesLeft = MAX_MESSAGE_BYTES;
 

@@ -1,14 +1,14 @@
 /** Reads a coding agent's event, and then the pin files that apply to it. */
-import { tryOrUndefined } from "../files/paths.ts";
-import { type AgentEvent, badEvent, readEvent } from "../hook/event.ts";
-import { compileGuard } from "../hook/guard.ts";
-import { type Scope, scopeOf } from "../hook/scope.ts";
-import { within } from "../support/abort.ts";
-import { type PlainError, toPlainError } from "../support/errors.ts";
-import { HOOK_DEADLINE_SECONDS, TIMEOUT_SECONDS } from "../support/limits.ts";
-import type { Reader } from "../support/lines.ts";
-import { type CommandLine, findFlag } from "./command_line.ts";
-import { fileNamesIn } from "./needs.ts";
+import { tryOrUndefined } from "../../support/paths.ts";
+import { type AgentEvent, badEvent, readEvent } from "./event.ts";
+import { compileGuard } from "./guard.ts";
+import { type Scope, scopeOf } from "./scope.ts";
+import { within } from "../../support/abort.ts";
+import { type PlainError, toPlainError } from "../../support/errors.ts";
+import { HOOK_DEADLINE_SECONDS, TIMEOUT_SECONDS } from "../../support/limits.ts";
+import type { Reader } from "../../support/lines.ts";
+import { type CommandLine, findFlag } from "../command_line.ts";
+import { fileNamesIn } from "../needs.ts";
 
 /** There is no scope where the event is none of the hook's business. */
 export type HookInput = { event: AgentEvent; scope?: Scope; startedAt: number } | { failure: PlainError };

@@ -6,8 +6,8 @@ import { DecisionscopeError } from "../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
 import { pastLimit } from "../support/line_errors.ts";
 import { readerOf, readLines } from "../support/lines.ts";
-import { IS_WINDOWS, temporaryPathFor } from "./paths.ts";
-import { type FoundFile, readAtMost } from "./pin_set.ts";
+import { IS_WINDOWS, temporaryPathFor } from "../support/paths.ts";
+import { type LoadedFile, readAtMost } from "../startup/pin_files/read_from_disk.ts";
 import { type UserFile, writeAll } from "./user_file.ts";
 
 const LOCK_WAIT_MS = 10_000;
@@ -15,7 +15,7 @@ const SAVE_ATTEMPTS = 20;
 const SAVE_RETRY_MS = 100;
 
 export function parsePinFile(
-  { name, bytes }: Pick<FoundFile, "name" | "bytes">,
+  { name, bytes }: Pick<LoadedFile, "name" | "bytes">,
   budget?: PinBudget,
 ): Promise<PinFile> {
   return PinFile.read(readLines(readerOf(bytes)), name, budget);

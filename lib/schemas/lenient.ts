@@ -1,7 +1,7 @@
 /** Schemas that never fail, for remote data that is only displayed. A value of the wrong type counts as absent. */
 import * as z from "zod";
-import { isFields } from "./json.ts";
-import { isBlank } from "./text.ts";
+import { isFields } from "../support/json.ts";
+import { isBlank } from "../support/text.ts";
 
 export const anyValue = z.unknown().optional();
 

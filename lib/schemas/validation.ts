@@ -1,9 +1,9 @@
 /** Validates input against a zod schema, with a message that says what was expected and what arrived. */
 import * as z from "zod";
-import { invalidArgument } from "./errors.ts";
-import { isFields } from "./json.ts";
-import { MAX_TEXT_CHARACTERS } from "./limits.ts";
-import { count, quote } from "./text.ts";
+import { invalidArgument } from "../support/errors.ts";
+import { isFields } from "../support/json.ts";
+import { MAX_TEXT_CHARACTERS } from "../support/limits.ts";
+import { count, quote } from "../support/text.ts";
 
 /** The part of JSON Schema that messages, help and completions use. */
 export interface FieldSchema {
