@@ -14,16 +14,15 @@ import { type Host, hosts, shownFor } from "../../shared/acceptance/hosts.ts";
 import { found, pin2Of, replacedBy } from "../../shared/acceptance/payloads.ts";
 import type { Call } from "../../shared/acceptance/scripted_model.ts";
 import { ON_LOOPBACK } from "../scripts/load/loopback.ts";
+import { privateCa } from "../scripts/load/private_ca.ts";
 import { ROOT } from "../scripts/shell.ts";
-import { blocksUnder, page } from "../tests/support/docs.ts";
+import { blocksUnder } from "../tests/support/docs.ts";
 
 interface Agent {
   /** Every tool is allowed, so only the hook can stop one. */
   command: string;
   /** The model's address, and nothing of decisionscope's. */
   setUp: Host["setUp"];
-  /** For a host that has no plugin. */
-  projectFiles?: Env;
   shell(command: string): Call;
   create(path: string): Call;
   subagent?: Call;
@@ -86,7 +85,6 @@ const AGENTS: Record<string, Agent> = {
       },
       files: {},
     }),
-    projectFiles: { ".claude/settings.json": page("plugins/agents/hooks/hooks.json") },
     shell: (command) => ({ tool: "bash", args: { command, description: "Run it" } }),
     create: (path) => ({ tool: "create", args: { path, file_text: "new\n" } }),
   },
@@ -135,18 +133,30 @@ function isFromSubagent(request: string): boolean {
   return request.includes(SUBAGENT_TASK) && !/"(tool_result|function_call_output)"/.test(request);
 }
 
+/** The branch `renewed` has the reversal pinned, and a change that conflicts with the current branch. */
+function addRenewedBranch(project: ReturnType<typeof repository>): void {
+  project.git("checkout", "-b", "renewed");
+  project.write("services/web/decisions.lock", pinFile("onboarding", replacedBy(REVERSAL)));
+  project.write("notes", "theirs\n");
+  project.commit();
+  project.git("checkout", "-");
+  project.write("notes", "ours\n");
+  project.commit();
+}
+
 /** Installs the plugin, starts the host in a subfolder of a new repository, and has the model make one call. */
 async function runSession(
   name: string,
   callIn: (top: string) => Call,
-  { record: recordOptions = REVERSED, pins = PINS as Env, isRemoved = false } = {},
+  { record: recordOptions = REVERSED, pins = PINS as Env, isRemoved = false, variables = {} as Env } = {},
 ) {
-  const { command, setUp, projectFiles } = AGENTS[name];
+  const { command, setUp } = AGENTS[name];
   using stack = new DisposableStack();
   const record = stack.use(startEndpoint(recordOptions));
   const project = stack.use(
-    repository({}, { ...pins, ...projectFiles, "services/api/deploy": "touch deployed.new\n" }),
+    repository({}, { ...pins, "services/api/deploy": "touch deployed.new\n" }),
   );
+  addRenewedBranch(project);
   project.git("worktree", "add", "trees/x");
   const clone = stack.use(folder({}));
   for (const part of [".claude-plugin", "plugins"]) {
@@ -164,12 +174,13 @@ async function runSession(
     command: ["sh", "-c", script],
     setUp(model) {
       const { env, files } = setUp(stack.use(startRelay(model, requests)).url);
-      return { env: { ...env, ...record.env }, files };
+      return { env: { ...env, ...record.env, ...variables }, files };
     },
   }, call);
   return {
     /** The first request that offers tools, which comes before any of them runs. */
     start: requests.find((request) => request.includes(call.tool)) ?? "",
+    afterTool: requests.findLast((request) => request.includes(call.tool)) ?? "",
     subagentStart: requests.find(isFromSubagent) ?? "",
     result,
     created: globSync("**/*.new", { cwd: project.path }),
@@ -200,7 +211,7 @@ function inTurn(body: () => Promise<void>): Promise<void> {
   return turn;
 }
 
-for (const [name, { shell, create, subagent, projectFiles }] of Object.entries(AGENTS)) {
+for (const [name, { shell, create, subagent }] of Object.entries(AGENTS)) {
   const test = (title: string, body: () => Promise<void>) => group(name)(title, () => inTurn(body));
   const deploy = () => shell("sh ./deploy");
   const edit = (top: string) => create(`${top}/services/api/page.new`);
@@ -230,7 +241,6 @@ for (const [name, { shell, create, subagent, projectFiles }] of Object.entries(A
       assertGivenDecisions((await runSession(name, () => subagent)).subagentStart);
     });
   }
-  if (projectFiles) continue;
 
   test("the model can call query_decision", async () => {
     const { result } = await runSession(
@@ -238,6 +248,33 @@ for (const [name, { shell, create, subagent, projectFiles }] of Object.entries(A
       () => ({ tool: "query_decision", args: { question: "billing" } }),
     );
     assert.ok(result.includes(BILLING.answer), result);
+  });
+
+  test("the model is shown a renewed pin after a pull, and after a rebase with a conflict", async () => {
+    const identity = "-c user.name=Test -c user.email=test@example.com";
+    for (
+      const [command, output] of [["pull --no-rebase -X ours . renewed", /Merge made/], [
+        "rebase renewed",
+        /CONFLICT/,
+      ]] as const
+    ) {
+      const { result, afterTool } = await runSession(name, () => shell(`git ${identity} ${command}`));
+      assert.match(result, output);
+      assert.match(afterTool, RegExp(`they replace it[^]*Decided: \\W+${REVERSAL}`));
+    }
+  });
+
+  test("the server reaches a record behind a private CA, and with no CA it gets as far as the certificate", async () => {
+    using certificates = folder({});
+    const { caFile, tls } = await privateCa(certificates.path);
+    const ask = (variables: Env) =>
+      runSession(name, () => ({ tool: "query_decision", args: { question: "billing" } }), {
+        record: { ...STANDING, tls },
+        pins: {},
+        variables,
+      });
+    assert.ok((await ask({ DENO_CERT: caFile })).result.includes(BILLING.answer));
+    assert.match((await ask({})).result, /UnknownIssuer|not trusted/i);
   });
 
   test("a record that never answers blocks a guarded command before the host's timeout", async () => {

@@ -6,9 +6,7 @@ import { HOSTED_URL, TOKEN_VARIABLE, URL_VARIABLE } from "../lib/settings/names.
 import { invalidArgument } from "../lib/support/errors.ts";
 import { hostAndPort } from "../lib/support/url.ts";
 
-const ownFile = (name: string) => fileURLToPath(new URL(`../${name}`, import.meta.url));
-
-/** Deno's arguments, and the variables to add. `env` is the step's environment, which has the inputs. */
+/** Deno's arguments, and the variables to add. `env` is the step's environment, with the inputs and the config. */
 export function verifyCommand(env: Record<string, string>): { args: string[]; env: Record<string, string> } {
   const url = addressOf(env);
   return {
@@ -16,16 +14,16 @@ export function verifyCommand(env: Record<string, string>): { args: string[]; en
       "run",
       "--quiet",
       "--no-prompt",
-      `--config=${ownFile("deno.json")}`,
+      `--config=${env.ACTION_CONFIG}`,
       "--frozen",
       "--node-modules-dir=none",
       `--allow-net=${hostAndPort(url)}`,
       `--allow-env=${TOKEN_VARIABLE},${URL_VARIABLE}`,
-      // The program gives these two up once it has found the pins, before any third-party code loads.
+      // The program gives these three up once it has found the pins, before any third-party code loads.
       "--allow-read",
       "--allow-run=git",
-      ownFile("cli.ts"),
-      "verify",
+      "--allow-sys=homedir",
+      fileURLToPath(new URL("verify.ts", import.meta.url)),
       "--format=markdown",
       "--annotate",
       "--",

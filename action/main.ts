@@ -1,15 +1,15 @@
 /** The GitHub Action: runs `verify`, writes the job summary and the output `result`, and exits with its code. */
-import { OUTAGE_MARKER } from "../lib/cli/gates/outage.ts";
 import { DecisionscopeError } from "../lib/support/errors.ts";
 import { EXIT } from "../lib/support/exit_codes.ts";
 import { verifyCommand } from "./command.ts";
 import { fitSummary } from "./summary.ts";
 
-function resultOf(code: number, report: string): "stands" | "blocked" | "outage" | "failed" {
-  if (code === EXIT.ok) return "stands";
-  if (code === EXIT.doNotProceed) return "blocked";
-  return code === EXIT.failed && report.endsWith(`\n${OUTAGE_MARKER}\n`) ? "outage" : "failed";
-}
+/** By the exit code of `verify`. Any other code is `failed`. */
+const RESULTS: Record<number, string> = {
+  [EXIT.ok]: "stands",
+  [EXIT.doNotProceed]: "blocked",
+  [EXIT.outage]: "outage",
+};
 
 async function runAction(env: Record<string, string>): Promise<number> {
   const append = (path: string, text: string) => Deno.writeTextFile(path, text, { append: true });
@@ -39,8 +39,8 @@ async function runAction(env: Record<string, string>): Promise<number> {
     return code || EXIT.failed;
   }
   await append(env.GITHUB_STEP_SUMMARY, fitSummary(report));
-  await append(env.GITHUB_OUTPUT, `result=${resultOf(code, report)}\n`);
-  return code;
+  await append(env.GITHUB_OUTPUT, `result=${RESULTS[code] ?? "failed"}\n`);
+  return code === EXIT.outage ? EXIT.failed : code;
 }
 
 if (import.meta.main) Deno.exit(await runAction(Deno.env.toObject()));

@@ -1,5 +1,5 @@
 /**
- * npm takes its settings from two files and from variables, but Deno reads only `~/.npmrc`. This writes all of them
+ * npm takes its settings from two files and from variables, but Deno reads only `.npmrc` files. This writes all of them
  * to `.npmrc` in the current folder, and prints the path of this Deno. It runs under npx, which names the two files.
  */
 import { existsSync } from "node:fs";

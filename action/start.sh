@@ -26,12 +26,12 @@ deno=$(in_folder npx --yes --include=optional deno@2.9.6 \
   run --no-config --no-npm --no-prompt --allow-env --allow-read --allow-write=. "$GITHUB_ACTION_PATH/action/npmrc.ts") ||
   fail "npx could not start Deno. The runner needs Node, and an npm registry that has the package deno"
 
-# The folder now has the job's npm settings, so it becomes Deno's home. Deno keeps its usual cache.
-DENO_DIR=$(in_folder "$deno" info --no-config --json | node --print 'JSON.parse(fs.readFileSync(0)).denoDir')
-export DENO_DIR HOME=$folder USERPROFILE=$folder
+# The folder now has the job's npm settings, which Deno reads from beside its config. The home stays the job's, for git.
+cp "$GITHUB_ACTION_PATH"/deno.{json,lock} "$folder"
+export ACTION_CONFIG=$folder/deno.json
 
 # This is a step of its own, because verify would report a failed download as a crash.
-download=("$deno" install --quiet --frozen --node-modules-dir=none --config="$GITHUB_ACTION_PATH/deno.json")
+download=("$deno" install --quiet --frozen --node-modules-dir=none --config="$ACTION_CONFIG")
 if [[ $cafile != null && -f $cafile ]]; then download+=(--cert="$cafile"); fi
 in_folder "${download[@]}" ||
   fail "Deno could not download the action's packages from the job's npm registry. The step's log has its error"

@@ -17,6 +17,7 @@ export const LAUNCHER_FLAGS = [
   "--allow-read",
   "--allow-write",
   "--allow-run=git",
+  "--allow-sys=homedir",
   "--unstable-worker-options",
   // A smaller young heap would be collected several times during start-up; a larger one would only cost memory.
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=8",

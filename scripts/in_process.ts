@@ -19,6 +19,7 @@ export interface Scene {
   isStdoutClosed?: boolean;
   columns?: number;
   hasColour?: boolean;
+  hasOutageCode?: boolean;
 }
 
 export interface Printed {
@@ -58,5 +59,8 @@ export async function runInProcess(args: string[], scene: Scene): Promise<Printe
     prompt: (question: string) => stderr.write(question).then(() => replies?.next().value),
     locations: prepared.fileAccess.locations,
   };
-  return { code: await main(prepared, io, { token, url, fetch }), ...printed };
+  return {
+    code: await main({ ...prepared, hasOutageCode: scene.hasOutageCode }, io, { token, url, fetch }),
+    ...printed,
+  };
 }

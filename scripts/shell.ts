@@ -58,11 +58,12 @@ export const FROM_SOURCE = [
   join(ROOT, "cli.ts"),
 ];
 
-/** The same with permissions for the current folder and for git. */
+/** The same with permissions for the current folder for git and for the home. */
 export const FROM_SOURCE_WITH_FILES = FROM_SOURCE.toSpliced(
   -1,
   0,
   "--allow-read=.",
   "--allow-write=.",
   "--allow-run=git",
+  "--allow-sys=homedir",
 );

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { findCursorBefore } from "../lib/feed/seek.ts";
-import { DAY_MS, parseTime, parseTimestamp } from "../lib/support/time.ts";
+import { DAY_MS, parseTime, parseTimestamp } from "../lib/schemas/time.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { drain, list, watch } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";

@@ -105,7 +105,7 @@ Deno.test("the parts that run before confinement import only each other, and loa
 
 Deno.test("git is the only program that is started", () => {
   const starting = lib.filter(([, { code }]) => /Deno\.(Command|spawn)|child_process/.test(code));
-  assert.deepEqual(starting.map(([path]) => path), ["lib/startup/pin_files/git.ts"]);
+  assert.deepEqual(starting.map(([path]) => path), ["lib/startup/pin_files/run_git.ts"]);
 });
 
 Deno.test("one file splits the command line", () => {

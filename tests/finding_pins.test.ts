@@ -44,7 +44,11 @@ Deno.test("a folder has the pin files above and below it, each once, named from 
 });
 
 Deno.test("ignored folders, nested clones and nested work trees count only when they are named", async () => {
-  using dir = repositoryWith({ ...pinsIn("."), ".gitignore": "*.lock\nbuild\n", "empty/.git/other": "" });
+  using dir = repositoryWith({
+    ...pinsIn("."),
+    ".gitignore": "decisions.lock\nbuild\n",
+    "empty/.git/other": "",
+  });
   for (const folder of ["new", "empty", "build", "build/deeper", "clone"]) dir.write(fileIn(folder), PIN);
   dir.git("init", "clone");
   dir.git("worktree", "add", "tree");
@@ -151,9 +155,9 @@ Deno.test("no pin file, no repository, a broken index and a pattern are each ref
   await refused(dir, ["a", "*/decisions.lock"], /is a pattern.*\n.*decisionscope verify \./);
   await refused(dir, [], /no pin.*\n.*decisionscope verify \./);
   dir.write(fileIn("b"), "# none\n");
-  await refused(dir, ["."], /b\/decisions\.lock has no pin.*\n.*delete the file/);
+  await refused(dir, ["."], /b\/decisions\.lock has no pin.*\n.*git rm/);
   dir.write(".git/index", "garbage");
-  await refused(dir, ["a"], /git failed .*index.*\n.*Repair/);
+  await refused(dir, ["a"], /git failed .*index.*\n.*git ls-files.*name the pin files/);
   assert.deepEqual(await checked(dir, [fileIn("a")]), ["a"]);
   Deno.removeSync(dir.at(".git"), { recursive: true });
   await refused(dir, ["a"], /not in a git work tree\nName the files/);
@@ -203,23 +207,31 @@ Deno.test("a missing git or permission is named, and a file needs neither", asyn
   }
 });
 
-Deno.test("git gets no variable, and the repository's settings start no program", unixOnly, async () => {
-  using dir = repositoryWith(pinsIn("."));
-  using server = serverWith();
-  const script = (name, text) =>
-    Deno.writeTextFileSync(dir.at(name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
-  const start = (env) =>
-    run(["verify", "."], { program: FROM_SOURCE_WITH_FILES, cwd: dir.path, env: { ...server.env, ...env } });
+Deno.test(
+  "git gets none of the variables, and the repository's settings start no program",
+  unixOnly,
+  async () => {
+    using dir = repositoryWith(pinsIn("."));
+    using server = serverWith();
+    const script = (name, text) =>
+      Deno.writeTextFileSync(dir.at(name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+    const start = (env) =>
+      run(["verify", "."], {
+        program: FROM_SOURCE_WITH_FILES,
+        cwd: dir.path,
+        env: { ...server.env, ...env },
+      });
 
-  script("monitor", `: > "${dir.at("started")}"`);
-  dir.git("config", "core.fsmonitor", dir.at("monitor"));
-  exits(await start(), 0);
-  assert.ok(!existsSync(dir.at("started")));
+    script("monitor", `: > "${dir.at("started")}"`);
+    dir.git("config", "core.fsmonitor", dir.at("monitor"));
+    exits(await start(), 0);
+    assert.ok(!existsSync(dir.at("started")));
 
-  script("git", `export -p > "${dir.at("variables")}"; exit 9`);
-  fails(await start({ PATH: dir.path }), 2, /git failed \(exit code 9\)/);
-  assert.doesNotMatch(dir.read("variables"), /RITHMO|HOME/);
-});
+    script("git", `export -p > "${dir.at("variables")}"; exit 9`);
+    fails(await start({ PATH: dir.path }), 2, /git failed \(exit code 9\)/);
+    assert.doesNotMatch(dir.read("variables"), /RITHMO|PATH=/);
+  },
+);
 
 Deno.test("on a terminal there is no file to type, and pipes work as before", async () => {
   using dir = repositoryWith(pinsIn("a"));

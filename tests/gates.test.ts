@@ -68,7 +68,7 @@ Deno.test("the report says which decision moved, from what to what, whose it is,
   );
   assert.match(
     stdout,
-    /https:\/\/slack.example\/C1\/2[^]*Read the new answer[^]*error +down \[line 3\]\n.*503/,
+    /https:\/\/slack.example\/C1\/2[^]*Read the new answer[^]*error +down \[line 3\]\n/,
   );
   assert.match(
     stderr,

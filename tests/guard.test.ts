@@ -1,9 +1,12 @@
 /** The default guard, on commands as agents write them. */
 import assert from "node:assert/strict";
+import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { hasPinFileName } from "../lib/startup/pin_files/find_in_folders.ts";
+import { hasPinFileName } from "../lib/support/paths.ts";
 import { foldersOf } from "../lib/startup/hook/command_folders.ts";
-import { changesPins, readScript, ships } from "../lib/startup/hook/guard.ts";
+import { bringsInCommits, partShips, ships } from "../lib/startup/hook/guard.ts";
+import { changesPins } from "../lib/startup/hook/pin_changes.ts";
+import { readScript } from "../lib/startup/hook/script.ts";
 import { folderWith } from "./support/folder.ts";
 
 const lines = ({ raw }) =>
@@ -95,6 +98,20 @@ const GUARDED = lines`
   "$(which git)" push
   cd "C:\work\"; git push
   echo $((1<<2))⏎git push
+  echo 'never closed
+  echo "never closed
+  terraform destroy
+  pulumi destroy
+  skaffold run -p prod
+  aws --profile prod s3 sync dist s3://web
+  aws lambda update-function-code --function-name pay
+  argocd app sync web
+  npx supabase db push
+  gt submit --stack
+  go run ./cmd/deploy/
+  make build-and-push
+  just push-image
+  npm run docker:push
 `;
 
 const NOT_GUARDED = lines`
@@ -159,6 +176,24 @@ const NOT_GUARDED = lines`
   decisionscope pin "Are we shipping?" --help
   decisionscope help pin
   decisionscope list --search pin
+  decisionscope --file pin verify
+  decisionscope ask decisionscope pin
+  lsb_release -a
+  . /etc/os-release && echo "$ID $(lsb_release -cs)"
+  aws s3 ls s3://web
+  skaffold render
+  make pushover-docs
+  npm install web-push
+  node push-notifications.js
+  git checkout -- decisions.lock
+  git checkout -- a.ts decisions.lock
+  git checkout decisions.lock
+  git restore --staged decisions.lock
+  cp decisions.lock backup
+  cp -p pay/decisions.lock /tmp/pay.bak
+  cp decisions.lock{,.bak}
+  rsync -a --exclude=decisions.lock src/ out/
+  yq . decisions.lock
 `;
 
 const ONLY_A_PERSON = lines`
@@ -193,11 +228,38 @@ const ONLY_A_PERSON = lines`
   echo x>>"pay/decisions.lock"
   cat <<EOF >decisions.lock⏎x⏎EOF
   bash -c ": > decisions.lock"
+  git checkout renewed -- decisions.lock
+  git -C pay checkout origin/main decisions.lock
+  git checkout - -- decisions.lock
+  git restore -s main decisions.lock
+  git restore decisions.lock -sHEAD~1
+  git clean -f decisions.lock
+  git stash push decisions.lock
+  rsync other decisions.lock
+  install -m 644 other decisions.lock
+  grep -v x decisions.lock | sponge decisions.lock
+  trash decisions.lock
+  yq -i 'del(.a)' decisions.lock
+  cp decisions.lock pay/decisions.lock
+  cp decisions.lock folder
+  cp -t pay decisions.lock
+  cp decisions.lock a.ts pay
+  cp decisions.lock{.bak,}
+  echo decisions.lock | xargs cp a b
+  decisionscope --file=decisions.lock pin q
+  decisionscope --type decision --owner pin pin q
+  decisionscope -- pin q
+  decisionscope pin --question --help
+  npm exec decisionscope -- pin q
 `;
 
 function verdictOn(command) {
   const script = readScript(command);
-  return changesPins(script, hasPinFileName) ? "only a person" : ships(script) ? "guarded" : "not guarded";
+  return changesPins(script, { isPinFile: hasPinFileName, isFolder: (path) => path === "folder" })
+    ? "only a person"
+    : ships(script)
+    ? "guarded"
+    : "not guarded";
 }
 
 for (
@@ -239,17 +301,48 @@ Deno.test("a command may run in each folder that it enters or names a program in
       ["Set-Location -Path a; git -C b -C c push; make -C d deploy", ["a", "a/b", "a/b/c", "a/d"]],
       ["if [ -d a ]; then cd a; else cd ../other; fi; git push", ["a", "other", "../other"]],
       ["command cd a; make -C../../other deploy", ["a", "../other"]],
-      ["terraform -chdir=../infra apply", ["../infra"]],
-      ["../other/deploy && sh trees/x/deploy.sh", ["../other", "trees/x"]],
+      ["terraform -chdir=../infra apply", ["../infra", ".."]],
+      ["../other/deploy && sh trees/x/deploy.sh", ["../other"]],
       [`bash -c "cd a && git push"; cd b`, ["a", "b"]],
-      [`cd ~/a; cd "$HOME"; cd; echo cd a; git -c b push`, []],
+      [`cd ~bob/a; cd "$HOMES"; echo cd a; git -c b push`, []],
+      [`cd ~/a; cd "$HOME/b"; cd \${HOME}/c; cd`, [
+        ...["a", "b", "c"].map((name) => resolve(homedir(), name)),
+        homedir(),
+      ]],
+      ["cat a/b/x && kubectl apply --filename=../other/*.yaml; npm publish ./a", ["../other", "a"]],
+      ["git push origin feature/x && docker push acme/web:1 && ship https://example.com/a", []],
     ]
   ) {
-    assert.deepEqual(foldersOf(readScript(command), start), [
+    assert.deepEqual(foldersOf(readScript(command), start, partShips), [
       start,
       ...expected.map((name) => resolve(start, name)),
     ], command);
   }
   const many = Array.from({ length: 1000 }, (_, n) => `git -C ${n} push`).join("\n");
-  assert.throws(() => foldersOf(readScript(many), start), /limit of 1,000 folders/);
+  assert.throws(() => foldersOf(readScript(many), start, partShips), /limit of 1,000 folders/);
+});
+
+Deno.test("only some commands can bring in other commits", () => {
+  const bringing = lines`
+    git pull --rebase
+    git -C web fetch && git -C web merge origin/main
+    git --unknown-option rebase main
+    git switch main
+    git checkout main
+    git reset --hard origin/main
+    git cherry-pick abc
+    gh pr checkout 7
+    bash -lc "git pull"
+  `;
+  const others = [
+    "git status",
+    "git log --grep merge",
+    "git commit -m rebase",
+    "echo git pull",
+    "gh pr merge 7",
+  ];
+  assert.deepEqual(
+    [...bringing, ...others].filter((command) => bringsInCommits(readScript(command))),
+    bringing,
+  );
 });

@@ -4,42 +4,12 @@ import { readEvent } from "../lib/startup/hook/event.ts";
 import { readerOf } from "../lib/support/lines.ts";
 import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
-import { entry, pin2Of, recordWith, replacing, serverWith } from "./support/pins.ts";
+import { allows, before, BILLING, contextOf, edit, pins, project, shell, START } from "./support/hook.ts";
+import { entry, pin2Of, recordWith, serverWith } from "./support/pins.ts";
 import { exits, fails, run, spawn, textOf } from "./support/process.ts";
 import { repositoryWith } from "./support/repository.ts";
 import { found, TOKEN, toLines } from "./support/samples.ts";
 import { never, status } from "./support/scripted.ts";
-
-const RESULTS = {
-  billing: replacing(found.answer, { answer: "Stop billing." }),
-  held: { status: "blocked" },
-  down: () => status(503),
-};
-const START = { hook_event_name: "SessionStart" };
-const before = (tool_name, tool_input) => ({ hook_event_name: "PreToolUse", tool_name, tool_input });
-const shell = (command) => before("Bash", { command });
-const edit = (file_path) => before("Edit", { file_path });
-const pins = (...questions) => toLines(questions.map((question) => pin2Of(question)));
-
-function project(files = {}, results = {}) {
-  const folder = repositoryWith({
-    "decisions.lock": pins("root"),
-    "services/search/decisions.lock": pins("search"),
-    ...files,
-  });
-  const record = recordWith({ ...RESULTS, ...results });
-  const hook = (event, { args = [], ...scene } = {}) =>
-    folder.run(["hook", ...args], {
-      record,
-      stdin: JSON.stringify({ cwd: folder.path, ...event }),
-      ...scene,
-    });
-  const asked = () => record.seen.splice(0).flatMap(({ params }) => params.arguments.question ?? []).sort();
-  return { ...folder, record, hook, asked };
-}
-const BILLING = { "services/billing/decisions.lock": pins("billing") };
-const allows = (printed) => assert.deepEqual([exits(printed, 0).stdout, printed.stderr], ["", ""]);
-const contextOf = (printed) => JSON.parse(exits(printed, 0).stdout).hookSpecificOutput.additionalContext;
 
 Deno.test("every host's shell and edit tools are understood, and nothing else is", async () => {
   const parse = (event) =>
@@ -63,7 +33,7 @@ Deno.test("every host's shell and edit tools are understood, and nothing else is
     assert.equal((await parse(before("create_and_run_task", input))).command, "git push");
   }
   const fields = {
-    file_path: ["Edit", "Write", "write_file", "replace", "Delete"],
+    file_path: ["Edit", "MultiEdit", "Write", "write_file", "replace", "Delete"],
     notebook_path: ["NotebookEdit"],
     path: ["Edit", "Write", "edit", "create"],
     filePath: ["create_file", "replace_string_in_file", "insert_edit_into_file", "edit_notebook_file"],
@@ -84,7 +54,7 @@ Deno.test("every host's shell and edit tools are understood, and nothing else is
   ) {
     assert.deepEqual((await parse(event)).paths, ["a b", "c", "d", "e"]);
   }
-  const afterwards = { ...shell("x"), hook_event_name: "PostToolUse" };
+  const afterwards = { ...edit("x"), hook_event_name: "PostToolUse" };
   for (
     const event of [
       before("Read", { file_path: "a" }),

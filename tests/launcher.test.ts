@@ -25,7 +25,11 @@ Deno.test("the launcher gives up its own permissions", async () => {
 
 Deno.test("from source, it keeps the named files and gives up the folder", async () => {
   using folder = scratch();
-  const command = FROM_SOURCE_WITH_FILES.with(-1, join(ROOT, "scripts/probe/from_source.js"));
+  const command = FROM_SOURCE_WITH_FILES.toSpliced(
+    -1,
+    0,
+    `--import-map=${join(ROOT, "scripts/probe/from_source.json")}`,
+  );
   const probe = probeOf(command, folder.path);
   await checkFiles(probe);
   // The manual's install line may read every folder, for the pins above the current one.

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
 import widthOf from "string-width";
-import { DAY_MS } from "../lib/support/time.ts";
+import { DAY_MS } from "../lib/schemas/time.ts";
 import { createDemoRecord } from "../lib/testing/demo.ts";
 import { drain, list } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";

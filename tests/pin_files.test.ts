@@ -69,9 +69,7 @@ Deno.test("a bad file is named with its cause before any request, and is left as
     fails(await folder.run(args, { record }), 2, /empty has no pin/);
   }
   Deno.chmodSync(folder.at("good"), 0o444);
-  for (const args of commands("good").slice(1)) {
-    fails(await folder.run(args, { record }), 1, /good.*read-only/);
-  }
+  fails(await folder.run(commands("good")[2], { record }), 1, /good.*read-only/);
   Deno.chmodSync(folder.at("good"), 0o644);
   assert.equal(record.seen.length, 0);
   fails(

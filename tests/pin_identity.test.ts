@@ -89,7 +89,7 @@ Deno.test("the conclusion names the record, and format 1 is mentioned once", asy
   const report = (args, results) => folder.run(["verify", ...args], { record: recordWith(results) });
   assert.match(
     exits(await report(["new"]), 0).stdout,
-    /\]\n1 pin checked.*record\.test, organization org_acme\)\n$/,
+    /\]\n.*Answer.*\n1 pin checked.*record\.test, organization org_acme\)\n$/,
   );
   assert.match(
     exits(await report(["new", "--format=markdown"]), 0).stdout,
@@ -118,7 +118,11 @@ Deno.test("nothing is written if whoami fails, or to a file that has another org
   }
   const scene = { record: recordWith(results), terminals: AT_A_TERMINAL, replies: ["y", "y"] };
   for (const question of ["new", "q", "held"]) {
-    fails(await folder.run(["pin", question, "--file", "mixed"], scene), 1, /mixed:3.*org_staging.*org_acme/);
+    fails(
+      await folder.run(["pin", question, "--file", "mixed"], scene),
+      1,
+      /mixed:3.*org_staging.*org_acme/s,
+    );
   }
   assert.deepEqual({ mixed: folder.read("mixed"), own: folder.read("own") }, files);
 

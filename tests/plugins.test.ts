@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import config from "../deno.json" with { type: "json" };
+import { AFTER_TOOL_EVENTS } from "../lib/startup/hook/hosts.ts";
+import { runInProcess } from "../scripts/in_process.ts";
 import { HOOK_DEADLINE_SECONDS } from "../lib/support/limits.ts";
 import { page } from "./support/docs.ts";
+import { TOKEN, toLines } from "./support/samples.ts";
 
 const jsonAt = (path) => JSON.parse(page(`plugins/${path}`));
 
@@ -19,4 +22,17 @@ Deno.test("each host waits longer than the hook's deadline, since it would go ah
     assert.ok(hooks.length >= 2);
     for (const { timeout } of hooks) assert.ok(timeout > HOOK_DEADLINE_SECONDS * unitsPerSecond, plugin);
   }
+});
+
+Deno.test("the plugins' server has no default address, and their hooks also run after a shell tool", async () => {
+  for (const path of ["agents/.claude-plugin/plugin.json", "gemini/gemini-extension.json"]) {
+    const stdin = toLines([{ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "whoami" } }]);
+    const record = { token: TOKEN, fetch: () => assert.fail("it sent a request") };
+    const { stdout } = await runInProcess(jsonAt(path).mcpServers.decisionscope.args, { record, stdin });
+    assert.match(JSON.parse(stdout).result.content[0].text, /RITHMO_MCP_URL is not set/);
+  }
+  const events = ["agents", "gemini"].flatMap((plugin) =>
+    Object.keys(jsonAt(`${plugin}/hooks/hooks.json`).hooks)
+  );
+  assert.deepEqual(AFTER_TOOL_EVENTS.filter((event) => !events.includes(event)), []);
 });

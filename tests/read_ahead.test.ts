@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { DAY_MS } from "../lib/support/time.ts";
+import { DAY_MS } from "../lib/schemas/time.ts";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { list } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";

@@ -2,7 +2,6 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
 import widthOf from "string-width";
-import { OUTAGE_MARKER } from "../lib/cli/gates/outage.ts";
 import { wordDiff } from "../lib/cli/gates/word_diff.ts";
 import { plainText } from "../lib/cli/render/layout.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
@@ -179,8 +178,8 @@ Deno.test("JUnit has a document for every failure before a check", async () => {
   }
 });
 
-Deno.test("Markdown marks an outage only if every pin that does not stand has a transient error", async () => {
-  const results = { down: () => status(503), refused: () => status(401), changed: { answer: OUTAGE_MARKER } };
+Deno.test("the action gets the code for an outage only if every pin that does not stand has a transient error", async () => {
+  const results = { down: () => status(503), refused: () => status(401), changed: { answer: "No." } };
   for (
     const [questions, whoami, isOutage] of [
       [["same", "down"], undefined, true],
@@ -193,10 +192,13 @@ Deno.test("Markdown marks an outage only if every pin that does not stand has a 
     ]
   ) {
     using folder = folderWith({ d: toLines(questions.map((question) => pin2Of(question))) });
-    const { stdout } = await folder.run(["verify", "d", "--format=markdown"], {
-      record: recordWith({ ...results, whoami }),
-    });
-    assert.equal(stdout.endsWith(`\n${OUTAGE_MARKER}\n`), isOutage, `${questions} ${whoami}`);
+    for (const hasOutageCode of [true, false]) {
+      const { code } = await folder.run(["verify", "d"], {
+        record: recordWith({ ...results, whoami }),
+        hasOutageCode,
+      });
+      assert.equal(code === 75, isOutage && hasOutageCode, `${questions} ${whoami}`);
+    }
   }
 });
 
@@ -247,8 +249,67 @@ Deno.test("a question that finds another entry, or none, is first taken for a dr
       ]
     ) {
       const [before, after = ""] = report.split(search);
-      assert.equal(/may have been dropped/.test(before) && /delete/.test(after), isSuspect, report);
+      assert.equal(/may have been dropped/.test(before) && /To remove/.test(after), isSuspect, report);
       assert.doesNotMatch(before, /narrower|delete/);
     }
+  }
+});
+
+Deno.test("a pin that stands shows its answer, on one line that fits", async () => {
+  const answer = `Do not ship\n${"決定".repeat(60)}`;
+  using folder = folderWith({ a: toLines([pin2Of("q", answer)]) });
+  const report = (args, scene) =>
+    folder.run(["verify", "a", ...args], { record: recordWith({ q: { answer } }), ...scene });
+  const lines = exits(await report([], { terminals: ["stdout"], columns: 50 }), 0).stdout.split("\n");
+  assert.match(lines[1], /^ +Answer │ Do not ship (決定){5}決?…$/);
+  assert.match(lines[2], /^1 pin checked/);
+  assert.match(exits(await report(["--format=markdown"]), 0).stdout, /`q` in `a:1`: `Do not ship 決定/);
+});
+
+Deno.test("the advice to remove a pin never leaves an empty file", async () => {
+  const gone = pin2Of("gone");
+  using folder = folderWith({
+    only: toLines([gone]),
+    "also only": toLines([gone]),
+    shared: toLines([gone, pin2Of("q")]),
+  });
+  const report = async (...args) =>
+    exits(await folder.run(["verify", ...args], { record: recordWith({ gone: { status: "dropped" } }) }), 3)
+      .stdout;
+  assert.match(await report("shared"), /delete its line/);
+  assert.doesNotMatch(await report("shared"), /git rm/);
+  assert.match(await report("shared", "only", "also only"), /\n {2}git rm only "also only"\n/);
+  assert.match(await report("only", "--format=junit"), /git rm only/);
+});
+
+Deno.test("a pin of another organization has its error and advice once, and one from the demo says so", async () => {
+  using folder = folderWith({ a: toLines([pin2Of("q", "Yes.", { org_id: "org_other" })]) });
+  exits(await folder.run(["--demo", "pin", "dark mode", "--file", "demo"], { record: {} }), 0);
+  for (const command of [["verify"], ["pin", "--refresh"]]) {
+    for (const [name, advice] of [["a", /Check the token/g], ["demo", /made with --demo.*Delete it/g]]) {
+      const { stdout, stderr } = exits(await folder.run([...command, name], { record: recordWith() }), 1);
+      const counts = [/belongs to organization/g, advice].map((words) =>
+        (stdout + stderr).match(words).length
+      );
+      assert.deepEqual(counts, [1, 1]);
+    }
+  }
+});
+
+Deno.test("on a terminal, errors, holds and conclusions wrap between words, and a command stays whole", async () => {
+  using folder = folderWith({ a: toLines([pin2Of("held")]) });
+  const record = recordWith({ held: { status: "blocked" } });
+  const example = 'decisionscope pin "Are we shipping dark mode?"';
+  for (
+    const args of [["ask", "held"], ["verify", "a"], ["verify", "absent"], ["pin", "--refresh", "a"], ["pin"]]
+  ) {
+    const piped = (await folder.run(args, { record })).stderr;
+    const { stderr } = await folder.run(args, { record, terminals: ["stderr"], columns: 40 });
+    const last = (text) => text.trim().split(/\s+/).slice(-12);
+    assert.deepEqual(last(stderr), last(piped));
+    const wide = stripVTControlCharacters(stderr).split(/[\r\n]/).filter((line) =>
+      line.length > 40 && !line.includes("https:")
+    );
+    assert.deepEqual(wide, args.length === 1 ? [example] : []);
   }
 });

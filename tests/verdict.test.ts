@@ -108,6 +108,7 @@ Deno.test("a dead value in any state field is a hold, in any letter case, and no
     (lifecycle_state) => ({ ...found, lifecycle_state }),
     (lifecycle_state) => ({ ...found, spine: { lifecycle_state } }),
     (state) => ({ result: "found_record", subject: { state, currentAnswer: "Go." } }),
+    (status) => ({ result: "found_record", status, subject: { currentAnswer: "Go." } }),
   ];
   for (const withState of places) {
     for (const state of ["dropped", "Superseded", "REVERSED", " abandoned"]) {

@@ -11,10 +11,13 @@ Deno.FsFile.prototype.tryLock ??= function (exclusive) {
   return Promise.race([attempts.get(this), new Promise((resolve) => setTimeout(resolve, 50, false))]);
 };
 
-// It has no `import` permission: a remote import needs `net`.
+// It has no `import` permission, since a remote import needs `net`, and its `homedir()` reads the variable.
 for (const method of ["querySync", "revokeSync"]) {
   const original = Deno.permissions[method].bind(Deno.permissions);
-  Deno.permissions[method] = (asked) => asked.name === "import" ? { state: "prompt" } : original(asked);
+  Deno.permissions[method] = (asked) => {
+    if (asked.name === "import") return { state: "prompt" };
+    return original(asked.kind === "homedir" ? { name: "env", variable: "HOME" } : asked);
+  };
 }
 
 // It needs a permission for the colour variables.

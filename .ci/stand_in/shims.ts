@@ -26,5 +26,10 @@ export async function addGlobals(folder: string): Promise<void> {
 }
 
 export function compilerFlags(flags: string[]): string[] {
-  return [...flags.map((flag) => flag.replace("--allow-env=", "$&NO_COLOR,FORCE_COLOR,")), "--unstable-fs"];
+  // It has no permission for the home, and reads the variable instead.
+  const known = flags.filter((flag) => flag !== "--allow-sys=homedir");
+  return [
+    ...known.map((flag) => flag.replace("--allow-env=", "$&NO_COLOR,FORCE_COLOR,HOME,")),
+    "--unstable-fs",
+  ];
 }

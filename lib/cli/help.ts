@@ -8,10 +8,6 @@ import { wrap } from "./render/wrap.ts";
 
 type Row = [term: string, meaning: string];
 
-const ENVIRONMENT: Row[] = [
-  [TOKEN_VARIABLE, `A service token (rmcp_…) with the scope ${READ_SCOPE}.`],
-  [URL_VARIABLE, `Your record's address. If it is unset: ${HOSTED_URL}`],
-];
 const EXIT_CODES: Row[] = [["0", "Success."], ["1", "The operation failed."], [
   "2",
   "The command line or its input is wrong.",
@@ -50,7 +46,12 @@ export function help(
   const stopsWhen = command ? command.stopsWhen : "a hold, or a pin that no longer stands";
   const exitCodes: Row[] = command?.exitCodes ??
     (stopsWhen ? [...EXIT_CODES, ["3", `Do not proceed: ${stopsWhen}.`]] : EXIT_CODES);
-  sections.push(list("Environment", ENVIRONMENT), list("Exit codes", exitCodes));
+  const whenUnset = command?.needsAddress ? "This command needs it." : `If it is unset: ${HOSTED_URL}`;
+  const environment: Row[] = [
+    [TOKEN_VARIABLE, `A service token (rmcp_…) with the scope ${READ_SCOPE}.`],
+    [URL_VARIABLE, `Your record's address. ${whenUnset}`],
+  ];
+  sections.push(list("Environment", environment), list("Exit codes", exitCodes));
   return `${sections.filter(Boolean).join("\n\n")}\n`;
 }
 

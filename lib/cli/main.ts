@@ -12,6 +12,7 @@ import { allCommands, COMMANDS } from "./command_table.ts";
 import { LazyConnection } from "./context/connection.ts";
 import type { Io, Output } from "./context/io.ts";
 import { PRODUCT } from "./context/product.ts";
+import { writeMessage } from "./render/layout.ts";
 
 const EXIT_BY_CODE: Partial<Record<ErrorCode, number>> = {
   invalid_argument: EXIT.usage,
@@ -49,7 +50,10 @@ async function reportFailure(
   { line, io }: { line: CommandLine; io: Io },
 ): Promise<void> {
   const { code, message, hint } = failure;
-  await io.stderr.write(escapeControls(`${code === "hold" ? "Hold" : "Error"}: ${message}\n${hint}\n`));
+  await writeMessage(
+    io.stderr,
+    escapeControls(`${code === "hold" ? "Hold" : "Error"}: ${message}\n${hint}\n`),
+  );
   const { command = "" } = line;
   if (Object.hasOwn(COMMANDS, command)) {
     await (await COMMANDS[command]()).default.onFailure?.(failure, { io, line });

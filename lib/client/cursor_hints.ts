@@ -1,5 +1,5 @@
 import { DecisionscopeError, withHint } from "../support/errors.ts";
-import { looksLikeTime } from "../support/time.ts";
+import { looksLikeTime } from "../schemas/time.ts";
 
 /** Whether the endpoint was reached and rejected the call, as it does for a cursor that it does not accept. */
 export function isRejection(error: DecisionscopeError): boolean {

@@ -3,9 +3,8 @@ import * as z from "zod";
 import type { Implementation } from "../record/protocol.ts";
 import { isUnavailable, meansUnavailable } from "../record/verdict.ts";
 import { DecisionscopeError, invalidReply, recordUnavailable } from "../support/errors.ts";
-import { type Fields, isNestedTooDeeply } from "../support/json.ts";
+import { type Fields, isNestedTooDeeply, TOO_DEEP } from "../support/json.ts";
 import { lenientObject, lenientText } from "../schemas/lenient.ts";
-import { MAX_NESTING } from "../support/limits.ts";
 import { excerpt } from "../support/text.ts";
 import { isLoopback } from "../support/url.ts";
 import { Deadlines } from "./deadline.ts";
@@ -43,8 +42,8 @@ export class Endpoint {
     const where = redact(url.origin + url.pathname);
     function decode(text: string): unknown {
       const value = parse(text);
-      if (!isNestedTooDeeply(value)) return redact(value);
-      throw invalidReply(`The reply is nested more than ${MAX_NESTING} levels deep`);
+      if (value === undefined && isNestedTooDeeply(text)) throw invalidReply(`The reply ${TOO_DEEP}`);
+      return redact(value);
     }
     this.host = redact(url.host);
     this.retries = retries;

@@ -7,8 +7,9 @@ import { resolveAddress } from "../settings/address.ts";
 import { TOKEN_VARIABLE, URL_VARIABLE } from "../settings/names.ts";
 import { findFlag, tokenize } from "../startup/command_line.ts";
 import { dropDefaultAccess } from "../startup/default_access.ts";
+import { dropGitAndHome } from "../startup/file_access.ts";
 import { needsOf } from "../startup/needs.ts";
-import { prepare, type PreparedRun } from "../startup/prepare.ts";
+import { ownSurroundings, prepare, type PreparedRun } from "../startup/prepare.ts";
 import { supervise } from "../startup/supervise.ts";
 import { EXIT } from "../support/exit_codes.ts";
 import { hostAndPort } from "../support/url.ts";
@@ -27,7 +28,7 @@ function startWorker(prepared: PreparedRun): void {
   const allowed = { net: allowedHosts(), env: [TOKEN_VARIABLE, URL_VARIABLE], ...prepared.fileAccess.paths };
   // A permission that is not named is denied, but an empty list can mean "everything".
   const permissions = Object.fromEntries(Object.entries(allowed).filter(([, list]) => list.length > 0));
-  Deno.permissions.revokeSync({ name: "run" });
+  dropGitAndHome();
   // The worker is beside this file once both are bundled.
   const worker = new Worker(new URL("./worker.js", import.meta.url), {
     type: "module",
@@ -48,7 +49,9 @@ function startWorker(prepared: PreparedRun): void {
 }
 
 const line = tokenize(Deno.args);
-export const exit = supervise(needsOf(line));
+export const { exit, stopBlocking } = supervise(needsOf(line));
 dropDefaultAccess();
 // Not awaited, so that the npm package's launcher can end the process meanwhile.
-prepare(line).then((prepared) => prepared.isDone ? exit(EXIT.ok) : startWorker(prepared));
+prepare(line, ownSurroundings(stopBlocking)).then((prepared) =>
+  prepared.isDone ? exit(EXIT.ok) : startWorker(prepared)
+);

@@ -5,7 +5,7 @@ import { canonicalStatus, effectiveStatus, isFinished, STATUSES } from "../recor
 import type { Change, ChangeStatus } from "../record/types.ts";
 import { invalidReply } from "../support/errors.ts";
 import { foldText, quote } from "../support/text.ts";
-import { DAY_MS, parseTimestamp, timeSchema } from "../support/time.ts";
+import { DAY_MS, parseTimestamp, timeSchema } from "../schemas/time.ts";
 import { textSchema } from "../schemas/validation.ts";
 
 export const afterSchema = timeSchema.optional().meta({
@@ -42,9 +42,7 @@ export const filtersSchema = z.object({
     "Only include decisions that are past their due date, and neither fulfilled nor reversed. " +
       "A day ends in local time.",
   ),
-  history: z.boolean().default(false).describe(
-    "Show every matching change, not only how each decision stands now. Earlier states need --log.",
-  ),
+  history: z.boolean().default(false),
 });
 
 export type ChangeFilters = z.output<typeof filtersSchema>;

@@ -4,6 +4,7 @@ import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.
 import { BEGINNING } from "../record/tools.ts";
 import type { Change, ChangePage, ChangeStatus } from "../record/types.ts";
 import { functionSchema, validateOptions } from "../schemas/validation.ts";
+import { LIBRARY_HINTS } from "../settings/hints.ts";
 import { afterOption, filtersSchema } from "./filters.ts";
 import { pacedPages } from "./page_reader.ts";
 import { startCursor } from "./seek.ts";
@@ -59,6 +60,7 @@ export async function list(client: Client, options: ListOptions = {}): Promise<C
 export async function listFromRecord(
   client: Client,
   { signal, onRetry, onProgress, ...filters }: z.output<typeof optionsSchema>,
+  hints = LIBRARY_HINTS,
 ): Promise<{ changes: Change[]; hasHistory: boolean }> {
   const finished = new AbortController();
   const pacer = new Pacer(client, {
@@ -79,7 +81,7 @@ export async function listFromRecord(
   const timesById = new Map<string, string>();
   let hasHistory = false;
   try {
-    for await (const page of wholeFeed(pacer, start ?? BEGINNING)) {
+    for await (const page of wholeFeed(pacer, start ?? BEGINNING, hints)) {
       for (const change of report(page).changes) {
         selection.add(change);
         if (!filters.history) continue;

@@ -4,7 +4,7 @@ import { BEGINNING } from "../record/tools.ts";
 import type { Change, ChangePage } from "../record/types.ts";
 import { DecisionscopeError, invalidReply, withHint } from "../support/errors.ts";
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
-import { looksLikeTime } from "../support/time.ts";
+import { looksLikeTime } from "../schemas/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
 import { type ChangeFilters, matcherFor } from "./filters.ts";
 

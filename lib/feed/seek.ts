@@ -2,7 +2,7 @@
 import { BEGINNING, cursorToSend } from "../record/tools.ts";
 import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
-import { DAY_MS } from "../support/time.ts";
+import { DAY_MS } from "../schemas/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
 import { isAtOrAfter } from "./filters.ts";
 import { type FetchPage, limitIgnored, readPage } from "./page_reader.ts";

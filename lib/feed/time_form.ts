@@ -1,6 +1,6 @@
 /** Cursors are opaque, but a record's may have the time form: a change's time in milliseconds, `_`, and its id. */
 import type { Change } from "../record/types.ts";
-import { parseTimestamp } from "../support/time.ts";
+import { parseTimestamp } from "../schemas/time.ts";
 
 /** NaN if there is no change, or its time cannot be read. */
 export function timeOf(change: Change | undefined): number {

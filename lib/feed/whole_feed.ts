@@ -1,5 +1,6 @@
 import type { Pacer } from "../client/pacer.ts";
 import type { ChangePage } from "../record/types.ts";
+import type { Hints } from "../settings/hints.ts";
 import { DecisionscopeError, withHint } from "../support/errors.ts";
 import { pacedPages, PageReader } from "./page_reader.ts";
 import { ReadAhead } from "./read_ahead.ts";
@@ -7,7 +8,11 @@ import { RecordClock } from "./record_clock.ts";
 import { timeOf } from "./time_form.ts";
 
 /** The pages from `since` to the head, with a state of every decision that is no older than the start of the read. */
-export async function* wholeFeed(pacer: Pacer, since: string): AsyncGenerator<ChangePage, void> {
+export async function* wholeFeed(
+  pacer: Pacer,
+  since: string,
+  hints: Hints,
+): AsyncGenerator<ChangePage, void> {
   const clock = new RecordClock();
   const reader = new ReadAhead({
     clock,
@@ -31,6 +36,6 @@ export async function* wholeFeed(pacer: Pacer, since: string): AsyncGenerator<Ch
     if (!(error instanceof DecisionscopeError) || error.code !== "rate_limited" || !reader.hasGuessed) {
       throw error;
     }
-    throw withHint(error, `${error.hint}. With --retries 0, list sends one request at a time`);
+    throw withHint(error, `${error.hint}. ${hints.inOrder}`);
   }
 }

@@ -1,31 +1,24 @@
-/** Reads and saves pin files. */
+/** Changes a pin file on the disk, whole or not at all. */
 import { wrongOrganization } from "../pins/check.ts";
-import { type PinBudget, PinFile } from "../pins/pin_file.ts";
+import { PinFile } from "../pins/pin_file.ts";
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError } from "../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
 import { pastLimit } from "../support/line_errors.ts";
-import { readerOf, readLines } from "../support/lines.ts";
+import { readerOf } from "../support/lines.ts";
 import { IS_WINDOWS, temporaryPathFor } from "../support/paths.ts";
-import { type LoadedFile, readAtMost } from "../startup/pin_files/read_from_disk.ts";
+import { readFileAtMost } from "../startup/pin_files/read_from_disk.ts";
 import { type UserFile, writeAll } from "./user_file.ts";
 
 const LOCK_WAIT_MS = 10_000;
 const SAVE_ATTEMPTS = 20;
 const SAVE_RETRY_MS = 100;
 
-export function parsePinFile(
-  { name, bytes }: Pick<LoadedFile, "name" | "bytes">,
-  budget?: PinBudget,
-): Promise<PinFile> {
-  return PinFile.read(readLines(readerOf(bytes)), name, budget);
-}
-
 /** A missing file counts as an empty one. */
 export async function readPinFileToChange(file: UserFile): Promise<{ pins: PinFile; bytes: Uint8Array }> {
   await file.checkWritable();
-  const bytes = await file.attempt("read", () => Promise.resolve(contentOf(file)));
-  return { pins: await parsePinFile({ name: file.name, bytes }), bytes };
+  const bytes = await file.attempt("read", () => contentOf(file));
+  return { pins: await PinFile.read(readerOf(bytes), file.name), bytes };
 }
 
 export function requireOrganization(pins: PinFile, orgId: string): void {
@@ -71,9 +64,9 @@ export async function editPinFile<T>(file: UserFile, edit: (pins: PinFile) => T)
   }
 }
 
-/** Synchronous, so that as little time as possible passes between the check and the rename. */
-function replaceIfUnchanged(file: UserFile, read: Uint8Array): boolean {
-  const now = contentOf(file);
+/** It waits for no I/O, so that as little time as possible passes between the check and the rename. */
+async function replaceIfUnchanged(file: UserFile, read: Uint8Array): Promise<boolean> {
+  const now = await contentOf(file);
   if (now.length !== read.length || now.some((byte, index) => byte !== read[index])) return false;
   try {
     Deno.renameSync(temporaryPathFor(file.path), file.path);
@@ -86,10 +79,10 @@ function replaceIfUnchanged(file: UserFile, read: Uint8Array): boolean {
   }
 }
 
-function contentOf({ path, label }: UserFile): Uint8Array {
+async function contentOf({ path, label }: UserFile): Promise<Uint8Array> {
   try {
-    const bytes = readAtMost(path, MAX_MESSAGE_BYTES + 1);
-    if (bytes.length > MAX_MESSAGE_BYTES) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
+    const bytes = await readFileAtMost(path, MAX_MESSAGE_BYTES);
+    if (!bytes) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
     return bytes;
   } catch (error) {
     if (error instanceof Deno.errors.NotFound) return new Uint8Array();

@@ -1,10 +1,10 @@
 /** A file that the user named. Every error from it names the file and the cause. */
 import type { FileLocation } from "../startup/file_access.ts";
 import { abortError, sleep } from "../support/abort.ts";
-import { DecisionscopeError, invalidArgument } from "../support/errors.ts";
+import { DecisionscopeError } from "../support/errors.ts";
 import { type Line, readLines } from "../support/lines.ts";
 import { oneLine, withoutTokens } from "../support/text.ts";
-import { explainFileError } from "../support/file_errors.ts";
+import { explainFileError, unusableFile } from "../support/file_errors.ts";
 import type { Access } from "../support/paths.ts";
 
 const LOCK_POLL_MS = 20;
@@ -28,9 +28,7 @@ export class UserFile {
     this.path = path;
     this.label = oneLine(withoutTokens(name));
     this.#interrupted = interrupted;
-    if (problem) {
-      throw invalidArgument(`Cannot use ${this.label}: ${oneLine(problem)}`, "Give the path of a file");
-    }
+    if (problem) throw unusableFile(this.label, problem);
   }
 
   /** Runs an operation on the file, and explains any error. */

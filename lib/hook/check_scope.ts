@@ -2,10 +2,10 @@
 import type { Client } from "../client/client.ts";
 import { isInside, nameFrom } from "../support/paths.ts";
 import type { LoadedFile, LoadedPinFiles } from "../startup/pin_files/read_from_disk.ts";
-import { parsePinFile } from "../files/edit_pin_file.ts";
+import { readerOf } from "../support/lines.ts";
 import { causeKey, checkPin, type PinCheck } from "../pins/check.ts";
 import type { Pin } from "../pins/pin.ts";
-import { PinBudget } from "../pins/pin_file.ts";
+import { PinBudget, PinFile } from "../pins/pin_file.ts";
 import { checkAgainstRecord } from "../pins/verify.ts";
 import { asFailure, type DecisionscopeError, fromPlainError } from "../support/errors.ts";
 
@@ -34,7 +34,8 @@ export async function checkScope(
   for (const file of files) {
     try {
       const folders = folderNames(file, root);
-      for (const { pin } of (await parsePinFile(file, budget)).requirePins()) entries.push({ pin, folders });
+      const parsed = await PinFile.read(readerOf(file.bytes), file.name, budget);
+      for (const { pin } of parsed.requirePins()) entries.push({ pin, folders });
     } catch (error) {
       errors.push(asFailure(error));
     }

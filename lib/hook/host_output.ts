@@ -2,7 +2,7 @@
 import type { Sender } from "../startup/hook/hosts.ts";
 
 /** Codex drops a reply that has a key that it does not know, so each host gets only the keys that it may need. */
-export function startOutput({ eventName, hasTimestamp }: Sender, context: string): object {
+export function contextOutput({ eventName, hasTimestamp }: Sender, context: string): object {
   return {
     hookSpecificOutput: { hookEventName: eventName, additionalContext: context },
     ...hasTimestamp && { additionalContext: context },

@@ -1,4 +1,4 @@
-/** What the model and the user are told. All other people's text is quoted, and none has a way to renew a pin. */
+/** What the model and the user are told. Other people's text is always quoted, and no message says how to renew a pin. */
 import { invisibleChange, isBlocking, type PinCheck, RELATION_WORDS } from "../pins/check.ts";
 import { queryKey, type Terms, termsKey } from "../pins/pin.ts";
 import type { DecisionscopeError } from "../support/errors.ts";
@@ -18,6 +18,12 @@ const DATA_NOTE =
 const ASK_THE_USER =
   "Stop, and ask the user how to go on. Do not work around this, and do not change a pin file.";
 
+const BRIEFING_OPENING = "This project pins decisions from its organization's decision record.";
+const UPDATE_OPENING =
+  "Some of this project's pin files were written in the last few minutes, perhaps by that " +
+  "command. Where these decisions differ from what you were told, they replace it, and your work so far may " +
+  "conflict with them. If it does, stop and tell the user.";
+
 const STOPPED_TITLE = "NO LONGER STANDING, so ask the user before any work";
 const BRIEFING_TITLES: Record<PinCheck["state"], string> = {
   changed: STOPPED_TITLE,
@@ -33,13 +39,13 @@ export function pinChangeBlocked(path?: string): string {
 }
 
 /** After those that no longer stand, the decisions keep their order, so the nearest ones always fit. */
-export function briefing(found: ScopeReport): string {
+export function briefing(found: ScopeReport, { isUpdate = false } = {}): string {
   const decisions = distinct(found);
   const stopped = decisions.filter(({ check }) => isBlocking(check));
   const others = decisions.filter(({ check }) => !isBlocking(check));
   return fitted(
     [
-      "This project pins decisions from its organization's decision record. Each governs its folder, and " +
+      `${isUpdate ? UPDATE_OPENING : BRIEFING_OPENING} Each governs its folder, and ` +
       `everything below it. Folders are relative to ${quoted(found.root, MAX_QUOTED / 2)}. ${DATA_NOTE}`,
       ...stopped.length > 0
         ? [`No longer standing: ${stopped.length} of ${count(decisions.length, "decision")}.`]

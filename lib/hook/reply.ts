@@ -2,7 +2,7 @@
 import { isBlocking } from "../pins/check.ts";
 import { EDIT_WAIT_MS } from "../support/limits.ts";
 import type { AgentEvent } from "../startup/hook/event.ts";
-import { blockOutput, startOutput } from "./host_output.ts";
+import { blockOutput, contextOutput } from "./host_output.ts";
 import { blockedByPins, briefing, pinChangeBlocked, uncheckedNotice } from "./messages.ts";
 import type { Scope } from "../startup/hook/scope.ts";
 import { checkScope, type RecordAccess } from "./check_scope.ts";
@@ -22,7 +22,10 @@ export async function replyTo(event: AgentEvent, scope: Scope, record: RecordAcc
   const endsAt = event.kind === "edit" ? Math.min(record.endsAt, Date.now() + EDIT_WAIT_MS) : record.endsAt;
   const found = await checkScope(scope, { ...record, endsAt });
   const systemMessage = uncheckedNotice(found);
-  if (event.kind === "start") return { output: { ...startOutput(event, briefing(found)), systemMessage } };
+  if (event.kind === "start" || event.kind === "finished command") {
+    const context = briefing(found, { isUpdate: event.kind !== "start" });
+    return { output: { ...contextOutput(event, context), systemMessage } };
+  }
 
   const action = event.kind === "edit" ? "edit" : "command";
   // An edit ships nothing, so a failure need not stop the work.

@@ -2,7 +2,8 @@
 import { MAX_LINES_AFTER_CHECKPOINT, notALog } from "./format.ts";
 import { findLogEnd, type LogEnd } from "./end.ts";
 import { isFields, parseJson } from "../support/json.ts";
-import { type Line, LINE_FAULT, type Reader, readLines } from "../support/lines.ts";
+import type { Reader } from "../support/bytes.ts";
+import { type Line, LINE_FAULT, readLines } from "../support/lines.ts";
 
 /** A few ordinary pages. A larger tail is read only if this has no checkpoint. */
 const FIRST_TAIL_BYTES = 256 * 1024;

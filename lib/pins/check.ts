@@ -1,4 +1,5 @@
 /** Compares one pin with what the record says today. */
+import { DEMO_ORGANIZATION } from "../settings/names.ts";
 import { detailsOf } from "../record/details.ts";
 import type { Found, FoundRecord, Query, QueryResult } from "../record/types.ts";
 import type { Answer, HoldReason, Verdict } from "../record/verdict.ts";
@@ -89,13 +90,13 @@ export function causeKey({ status, message }: DecisionscopeError): unknown {
 /** The error for a pin of another organization than `orgId`. */
 export function wrongOrganization({ org_id }: Pin, orgId: string): DecisionscopeError | undefined {
   if (org_id === undefined || org_id === orgId) return undefined;
+  const hint = org_id === DEMO_ORGANIZATION
+    ? "This pin was made with --demo, from the sample decisions. Delete it, and pin the question in your own record"
+    : "Check the token and the address. If they are right, the pin's author must replace it with one from this record";
   return new DecisionscopeError(
     "wrong_organization",
     `The pin belongs to organization ${quote(org_id)}, but the token belongs to ${quote(orgId)}`,
-    {
-      hint:
-        "Check the token and the address. If they are right, the pin's author must replace it with one from this record",
-    },
+    { hint },
   );
 }
 

@@ -9,7 +9,8 @@ import {
   rejectConflictMarker,
   unreadableLine,
 } from "../support/line_errors.ts";
-import type { Line } from "../support/lines.ts";
+import type { Reader } from "../support/bytes.ts";
+import { type Line, readLines } from "../support/lines.ts";
 import { count, oneLine, quote, safeJson } from "../support/text.ts";
 import { type Pin, pinKey, queryKey, RESTORE_HINT, validatePin } from "./pin.ts";
 
@@ -76,9 +77,9 @@ export class PinFile {
   constructor(readonly name?: string, readonly budget = new PinBudget()) {}
 
   /** Reads line by line, so that wrong or endless input is rejected early. */
-  static async read(batches: AsyncIterable<Line[]>, name?: string, budget?: PinBudget): Promise<PinFile> {
+  static async read(input: Reader, name?: string, budget?: PinBudget): Promise<PinFile> {
     const file = new PinFile(name, budget);
-    for await (const lines of batches) for (const line of lines) file.addLine(line);
+    for await (const lines of readLines(input)) for (const line of lines) file.addLine(line);
     return file;
   }
 
@@ -167,8 +168,8 @@ export function noPins(name?: string): DecisionscopeError {
   return invalidArgument(
     `${name === undefined ? "The input" : oneLine(name)} has no pin, so there is nothing to check`,
     name === undefined
-      ? "Pin a question first. To check the pins of a repository, run decisionscope verify ."
-      : "Restore its pins. If nothing should be pinned there any more, delete the file",
+      ? "Pin a question first"
+      : "Restore its pins. If nothing should be pinned there any more, remove the file with git rm",
   );
 }
 

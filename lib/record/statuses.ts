@@ -11,10 +11,6 @@ export function allowsWork(status: string | undefined): boolean {
   return PROCEEDING.some((known) => known === status);
 }
 
-export function isReversal(status: string | undefined): boolean {
-  return REVERSED.some((known) => known === status?.trim().toLowerCase());
-}
-
 /** Whether nothing is left to do for a decision. */
 export function isFinished(status: string | undefined): boolean {
   return isDead(status) || status?.trim().toLowerCase() === "fulfilled";

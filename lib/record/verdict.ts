@@ -3,7 +3,7 @@ import { type Fields, isFields } from "../support/json.ts";
 import { lenientObject, lenientText } from "../schemas/lenient.ts";
 import { excerpt, quote } from "../support/text.ts";
 import { type Details, detailsOf } from "./details.ts";
-import { allowsWork, isDead, isReversal } from "./statuses.ts";
+import { allowsWork, isDead } from "./statuses.ts";
 import type { Found, FoundRecord, QueryResult } from "./types.ts";
 
 /** Why there is nothing to act on. */
@@ -96,9 +96,7 @@ function causeOfHold(
   if (result !== "found" && result !== "found_record") {
     return ["unrecognized", `This version does not know this kind of result: ${quote(result)}`];
   }
-  const ending = isReversal(status)
-    ? status
-    : [lifecycle_state, spine.lifecycle_state, subject.state].find(isDead);
+  const ending = [status, lifecycle_state, spine.lifecycle_state, subject.state].find(isDead);
   if (ending) return ["closed", `The decision was ${ending.trim().toLowerCase()}`];
   if (hasPremiseCheck || record.status === "closed") {
     return record.status || record.reason

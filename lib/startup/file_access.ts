@@ -1,6 +1,8 @@
 /** Works out which paths a run may use, and gives up the rest. */
 import { dirname } from "node:path";
 import { type Access, followLinks, pathFrom, tryOrUndefined } from "../support/paths.ts";
+import { whyNotRegularFile } from "../support/file_errors.ts";
+import { mayFindHome } from "./home.ts";
 import type { FileNeeds } from "./needs.ts";
 
 /** Where a named file is. After permissions are narrowed, the program can no longer find this out. */
@@ -15,7 +17,7 @@ export interface FileAccess {
   locations: Map<string, FileLocation>;
   paths: Record<Access, string[]>;
   /** What the process was started with, before narrowing. */
-  startedWith: Record<Access, "any folder" | "this folder" | "none"> & { git: boolean };
+  startedWith: Record<Access, "any folder" | "this folder" | "none"> & { git: boolean; home: boolean };
 }
 
 /** Relative names start at `folder`. */
@@ -30,14 +32,19 @@ export function planFileAccess(names: string[], needs: FileNeeds | undefined, fo
   return {
     locations,
     paths: { read, write: access === "write" ? read : [] },
-    startedWith: { read: grantedScope("read"), write: grantedScope("write"), git: mayRunGit() },
+    startedWith: {
+      read: grantedScope("read"),
+      write: grantedScope("write"),
+      git: mayRunGit(),
+      home: mayFindHome(),
+    },
   };
 }
 
-/** For a process that was started with access to a folder: keeps the named files, and gives up the rest, and git. */
+/** For a process that was started with access to a folder: keeps the named files, and gives up the rest. */
 export function narrowOwnPermissions({ paths }: FileAccess): void {
   const { permissions } = Deno;
-  permissions.revokeSync({ name: "run" });
+  dropGitAndHome();
   for (const name of ["read", "write"] as const) {
     const granted = paths[name].filter((path) => permissions.querySync({ name, path }).state === "granted");
     if (granted.length === 0) permissions.revokeSync({ name });
@@ -49,13 +56,16 @@ export function narrowOwnPermissions({ paths }: FileAccess): void {
   }
 }
 
+export function dropGitAndHome(): void {
+  for (const name of ["run", "sys"] as const) Deno.permissions.revokeSync({ name });
+}
+
 /** A permission for a folder would cover everything in it. A pipe can be read, but not replaced. */
 function problemWith(name: string, [path, temporaryPath]: string[], access: Access): string | undefined {
-  const info = tryOrUndefined(() => Deno.statSync(path));
-  if (/[\\/]$/.test(name) || info?.isDirectory) return "it is a folder";
-  if (info && !info.isFile && access === "write") return "it is not a regular file";
+  if (/[\\/]$/.test(name)) return "it is a folder";
   const temporary = temporaryPath && tryOrUndefined(() => Deno.lstatSync(temporaryPath));
-  return temporary && !temporary.isFile ? `${temporaryPath} exists, and is not a regular file` : undefined;
+  if (temporary && whyNotRegularFile(temporary)) return `${temporaryPath} exists, and is not a regular file`;
+  return tryOrUndefined(() => whyNotRegularFile(Deno.statSync(path), { mayBePipe: access === "read" }));
 }
 
 /** Deno grants nothing for a program that it cannot find. */
@@ -64,6 +74,7 @@ function mayRunGit(): boolean {
 }
 
 function grantedScope(name: Access): FileAccess["startedWith"][Access] {
-  if (Deno.permissions.querySync({ name }).state === "granted") return "any folder";
-  return Deno.permissions.querySync({ name, path: "." }).state === "granted" ? "this folder" : "none";
+  const isGranted = (path?: string) => Deno.permissions.querySync({ name, path }).state === "granted";
+  if (isGranted() || isGranted("/")) return "any folder";
+  return isGranted(".") ? "this folder" : "none";
 }

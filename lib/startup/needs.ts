@@ -14,28 +14,33 @@ export interface FileNeeds {
   inOperands?: boolean;
   inFlag?: string;
   access: Access;
-  /** Whether they are pin files and folders, which are all searched and read before confinement. */
-  arePinFiles?: boolean;
+  /** Pins to check are in files and folders, which are all searched and read before confinement. */
+  content?: "pins to check" | "a new pin";
   /** The path of a file that the command keeps beside each. */
   companion?: (path: string) => string;
   /** What a person at a terminal need not type. A pipe or a redirection keeps that stream in the file's place. */
   onTerminal?: { stream: "stdin" | "stdout"; name: string };
 }
 
-const PIN_FILES = {
+const PINS_TO_CHECK = {
   inOperands: true,
-  arePinFiles: true,
+  content: "pins to check",
   onTerminal: { stream: "stdin", name: "." },
 } as const;
-const PIN_FILE: FileNeeds = { inFlag: "file", access: "write", companion: temporaryPathFor };
+const PIN_FILE: FileNeeds = {
+  inFlag: "file",
+  access: "write",
+  content: "a new pin",
+  companion: temporaryPathFor,
+};
 const LOG: FileNeeds = { inOperands: true, access: "write", companion: IS_WINDOWS ? lockPathFor : undefined };
 
 /** A row with a flag takes the place of its command's row when that flag is given. */
 const NEEDS = new Map<string, Needs>([
-  ["verify", { files: { ...PIN_FILES, access: "read" } }],
+  ["verify", { files: { ...PINS_TO_CHECK, access: "read" } }],
   ["hook", { files: { inOperands: true, access: "read" }, isHook: true }],
   ["pin", { files: { ...PIN_FILE, onTerminal: { stream: "stdout", name: PIN_FILE_NAME } } }],
-  ["pin --refresh", { files: { ...PIN_FILE, ...PIN_FILES } }],
+  ["pin --refresh", { files: { ...PIN_FILE, ...PINS_TO_CHECK } }],
   ["list", { files: { inFlag: "log", access: "read" } }],
   ["mirror", { files: LOG }],
   ["mirror --follow", { files: LOG, keepsPolling: true }],

@@ -2,13 +2,15 @@
 import { expandFolders } from "./pin_files/folder_operands.ts";
 import type { Access } from "../support/paths.ts";
 import { type LoadedPinFiles, loadPinFiles } from "./pin_files/read_from_disk.ts";
-import { toPlainError } from "../support/errors.ts";
-import type { Reader } from "../support/lines.ts";
+import { type PlainError, toPlainError } from "../support/errors.ts";
+import type { Reader } from "../support/bytes.ts";
 import { type CommandLine, findFlag } from "./command_line.ts";
 import { type FileAccess, planFileAccess } from "./file_access.ts";
 import type { HookInput } from "./hook/input.ts";
 import { fileNamesIn, needsOf, withTerminalDefault } from "./needs.ts";
+import { refusalToCreate } from "./pin_files/new_pin_file.ts";
 import { readStdin } from "./streams.ts";
+import { type TimeLimit, timeLimitOf } from "./time_limit.ts";
 
 /** Plain data, because it is posted to the executable's worker. */
 export interface PreparedRun {
@@ -16,7 +18,11 @@ export interface PreparedRun {
   fileAccess: FileAccess;
   /** For `verify` and `pin --refresh`. */
   pinFiles?: LoadedPinFiles & { submodules: string[] };
+  /** For `pin`, if it must not create its file. */
+  refusal?: PlainError;
   hook?: HookInput;
+  /** Whether `verify` tells an outage from other failures by its exit code. */
+  hasOutageCode?: boolean;
   /** The run has succeeded with nothing to say, so the rest of the program need not load. */
   isDone?: boolean;
 }
@@ -26,9 +32,11 @@ export interface Surroundings {
   folder: string;
   stdin: Reader & { isTerminal: boolean };
   stdout: { isTerminal: boolean };
+  /** Called once the hook's event is known to come after a tool. */
+  onAfterTool?(): void;
 }
 
-export async function prepare(given: CommandLine, surroundings = ownSurroundings()): Promise<PreparedRun> {
+export async function prepare(given: CommandLine, surroundings: Surroundings): Promise<PreparedRun> {
   const isHelp = findFlag(given, "help") !== undefined;
   const { files, isHook } = isHelp ? {} : needsOf(given);
   const line = isHelp ? given : withTerminalDefault(given, surroundings);
@@ -42,31 +50,42 @@ export async function prepare(given: CommandLine, surroundings = ownSurroundings
     // Flags still have to be checked, since a mistyped guard would guard nothing.
     return { ...opening([]), hook, isDone: "event" in hook && !hook.scope && line.flags.length === 0 };
   }
-  if (!files?.arePinFiles) return opening(files ? fileNamesIn(line) : []);
+  const names = files ? fileNamesIn(line) : [];
+  if (files?.content !== "pins to check") {
+    const isPinning = files?.content === "a new pin" && names.length > 0;
+    const refusal = isPinning
+      ? await refusalToCreate(names[0], surroundings.folder, timeLimitOf(line))
+      : undefined;
+    return { ...opening(names), refusal: refusal && toPlainError(refusal) };
+  }
 
-  const pinFiles = await findAndRead(fileNamesIn(line), files.access, surroundings.folder);
+  const pinFiles = await findAndRead(names, {
+    access: files.access,
+    base: surroundings.folder,
+    timeLimit: timeLimitOf(line),
+  });
   // Pin files that have been read need a permission only if they may be written.
   return { ...opening(files.access === "write" ? pinFiles.files.map(({ name }) => name) : []), pinFiles };
 }
 
 async function findAndRead(
   operands: string[],
-  access: Access,
-  base: string,
+  { access, base, timeLimit }: { access: Access; base: string; timeLimit: TimeLimit },
 ): Promise<Required<PreparedRun>["pinFiles"]> {
   try {
-    const { names, submodules } = await expandFolders(operands, base);
+    const { names, submodules } = await expandFolders(operands, base, timeLimit);
     const pipes = new Set(access === "read" ? operands : []);
     const patternHint =
       "Give a folder, and git finds its pin files. For the whole repository: decisionscope verify .";
-    return { ...loadPinFiles(names, { base, access, pipes, patternHint }), submodules };
+    return { ...await loadPinFiles(names, { base, access, pipes, patternHint }), submodules };
   } catch (error) {
     return { files: [], failures: [toPlainError(error)], submodules: [] };
   }
 }
 
-function ownSurroundings(): Surroundings {
+export function ownSurroundings(onAfterTool: () => void): Surroundings {
   return {
+    onAfterTool,
     folder: ".",
     stdin: { isTerminal: Deno.stdin.isTerminal(), read: readStdin },
     stdout: { isTerminal: Deno.stdout.isTerminal() },

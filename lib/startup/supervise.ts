@@ -3,12 +3,20 @@ import { IS_WINDOWS } from "../support/paths.ts";
 import { EXIT } from "../support/exit_codes.ts";
 import type { Needs } from "./needs.ts";
 
-/** Returns the function that ends the process. Anything but an exit code is a crash, as is any other way to end. */
-export function supervise({ isHook, keepsPolling }: Needs): (code: unknown) => never {
+export interface Supervisor {
+  /** Anything but an exit code is a crash, as is any other way to end. */
+  exit(code: unknown): never;
+  /** After a tool there is nothing left to block, and some hosts would replace the tool's output with the error. */
+  stopBlocking(): void;
+}
+
+export function supervise({ isHook, keepsPolling }: Needs): Supervisor {
+  let hookFailure: number = EXIT.block;
+
   function end(code: number, error?: string): never {
     removeEventListener("unload", crash);
     if (error) console.error(`Error: ${error}`);
-    Deno.exit(isHook && code !== EXIT.ok ? EXIT.block : code);
+    Deno.exit(isHook && code !== EXIT.ok ? hookFailure : code);
   }
 
   function crash(event?: Event): never {
@@ -36,9 +44,10 @@ export function supervise({ isHook, keepsPolling }: Needs): (code: unknown) => n
     Deno.addSignalListener("SIGHUP", () => {});
   }
 
-  return (code) => {
+  function exit(code: unknown): never {
     if (!Object.values(EXIT).some((known) => known === code)) crash();
     const isUnexplained = isHook && code !== EXIT.ok && code !== EXIT.block;
     end(Number(code), isUnexplained ? `decisionscope stopped with exit code ${code}` : undefined);
-  };
+  }
+  return { exit, stopBlocking: () => hookFailure = EXIT.ok };
 }

@@ -18,6 +18,20 @@ const HINTS: [RegExp, string][] = [
   ],
 ];
 
+const NOT_REGULAR = "it is not a regular file";
+
+export function whyNotRegularFile(
+  { isFile, isDirectory }: Deno.FileInfo,
+  { mayBePipe = false } = {},
+): string | undefined {
+  if (isDirectory) return "it is a folder";
+  return isFile || mayBePipe ? undefined : NOT_REGULAR;
+}
+
+export function unusableFile(label: string, problem: string): DecisionscopeError {
+  return invalidArgument(`Cannot use ${label}: ${oneLine(problem)}`, "Give the path of a file");
+}
+
 export function explainFileError(
   error: unknown,
   verb: Access,
@@ -26,10 +40,7 @@ export function explainFileError(
   if (error instanceof DecisionscopeError) return error;
   // Deno allows these only with every permission, so naming a flag would not help.
   if (isPermissionError(error) && /^\/(dev|proc)\//.test(file.path)) {
-    return invalidArgument(
-      `Cannot use ${file.label}: it is not a regular file`,
-      "Give the path of a file. With no file, verify reads stdin",
-    );
+    return unusableFile(file.label, NOT_REGULAR);
   }
   // A mapped drive does not look like a share, but Deno's message gives it away.
   const isOnShare = file.path.startsWith("\\\\") || (IS_WINDOWS && /Requires all access/.test(String(error)));
@@ -38,7 +49,7 @@ export function explainFileError(
       "permission_denied",
       `Cannot use ${file.label}: Deno opens a network share only for a program with every permission`,
       {
-        hint: "Use a file on a local disk. With no file, verify reads stdin",
+        hint: "Use a file on a local disk",
       },
     );
   }
@@ -47,7 +58,9 @@ export function explainFileError(
     const flags = `--allow-read=${folder}${file.access === "write" ? ` --allow-write=${folder}` : ""}`;
     return new DecisionscopeError("permission_denied", `Deno does not allow access to ${file.label}`, {
       hint:
-        `Add ${flags} to the deno command. If you used deno install, run it again with that and --force. Or run the command in a folder that contains the file`,
+        `Add ${flags} to the deno command. If you used deno install, run it again with that and --force. Or run the command in ${
+          folder === "." ? "a folder that contains the file" : folder
+        }`,
     });
   }
   const failed = `Cannot ${verb === "read" ? "read" : "write to"} ${file.label}`;

@@ -1,15 +1,17 @@
 import { MAX_NESTING } from "./limits.ts";
 
+export const TOO_DEEP = `is nested more than ${MAX_NESTING} levels deep`;
+
 export type Fields = Record<string, unknown>;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The parsed value, or undefined if the text is not JSON. */
+/** The parsed value, or undefined if the text is not JSON, or is nested too deeply. */
 export function parseJson(text: string, reviver?: (key: string, value: unknown) => unknown): unknown {
   try {
-    return JSON.parse(text, reviver);
+    return isNestedTooDeeply(text) ? undefined : JSON.parse(text, reviver);
   } catch {
     return undefined;
   }
@@ -21,7 +23,7 @@ const json = JSON as { rawJSON?(source: string): unknown; isRawJSON?(value: unkn
 /** For JSON that will be printed again: a number past 2^53 becomes a `JSON.rawJSON`, which keeps its digits. */
 export function parseJsonForPrinting(text: string): unknown {
   const value = parseJson(text);
-  return contains(value, isRounded) ? parseJson(text, keepDigits) : value;
+  return hasRoundedNumber(value) ? parseJson(text, keepDigits) : value;
 }
 
 function isRounded(value: unknown): boolean {
@@ -36,15 +38,27 @@ export function isRawJson(value: unknown): boolean {
   return json.isRawJSON?.(value) ?? false;
 }
 
-export function isNestedTooDeeply(value: unknown): boolean {
-  return contains(value, (_, depth) => depth > MAX_NESTING);
+function hasRoundedNumber(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return isRounded(value);
+  if (Array.isArray(value)) return value.some(hasRoundedNumber);
+  for (const key in value) if (hasRoundedNumber(value[key as keyof object])) return true;
+  return false;
 }
 
-/** Whether the test holds for the value or for anything in it, down to one level past the nesting limit. */
-function contains(value: unknown, test: (value: unknown, depth: number) => boolean, depth = 0): boolean {
-  if (test(value, depth)) return true;
-  if (typeof value !== "object" || value === null || depth > MAX_NESTING) return false;
-  if (Array.isArray(value)) return value.some((item) => contains(item, test, depth + 1));
-  for (const key in value) if (contains(value[key as keyof object], test, depth + 1)) return true;
+/** It looks at the text, because parsing 30 MB of nested brackets takes 1.5 GB. */
+export function isNestedTooDeeply(text: string): boolean {
+  if (text.length <= MAX_NESTING || !/^\s*[[{]/.test(text)) return false;
+  for (let index = 0, depth = 0; index < text.length; index++) {
+    const character = text[index];
+    if (character === '"') index = endOfString(text, index);
+    else if (character === "]" || character === "}") depth--;
+    else if ((character === "[" || character === "{") && ++depth > MAX_NESTING) return true;
+  }
   return false;
+}
+
+function endOfString(text: string, start: number): number {
+  let index = start + 1;
+  while (index < text.length && text[index] !== '"') index += text[index] === "\\" ? 2 : 1;
+  return index;
 }

@@ -22,6 +22,7 @@ export const MAX_EDITED_FILES = 100_000;
 export const MAX_SHELL_TOKENS = 2_000_000;
 export const MAX_PATH_CHARACTERS = 4096;
 export const MAX_COMMAND_FOLDERS = 1000;
+export const MAX_SEARCHED_FOLDERS = 5000;
 export const RETRIES = { min: 0, default: 2 };
 export const INTERVAL_SECONDS = { min: 0.1, max: 3600, default: 15 };
 

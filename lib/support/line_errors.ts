@@ -18,7 +18,7 @@ export function rejectConflictMarker(text: string): void {
 }
 
 export function unreadableLine({ fault }: Pick<Line, "fault">): DecisionscopeError {
-  const hint = fault === LINE_FAULT.tooLong
+  const hint = fault === LINE_FAULT.tooLong || fault === LINE_FAULT.tooDeep
     ? "Check that this is the right file"
     : "Save it as UTF-8. Windows PowerShell 5 writes UTF-16 with > and >>";
   return invalidArgument(`The line ${fault}`, hint);

@@ -1,10 +1,12 @@
 /** Splits a stream of bytes into lines, within the size limit. */
-import { concatenate } from "./bytes.ts";
+import { concatenate, type Reader } from "./bytes.ts";
+import { isNestedTooDeeply, TOO_DEEP } from "./json.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "./limits.ts";
 
 /** Why a line has no text. Each completes the sentence "The line …". */
 export const LINE_FAULT = {
   tooLong: `is longer than the limit of ${MAX_MESSAGE_SIZE}`,
+  tooDeep: TOO_DEEP,
   utf16: "is UTF-16, not UTF-8",
   notUtf8: "is not valid UTF-8",
 };
@@ -15,11 +17,6 @@ export interface Line {
   text: string;
   fault?: string;
   endsInNewline: boolean;
-}
-
-export interface Reader {
-  /** Fills the start of `buffer`, and returns the number of bytes, or null at the end. */
-  read(buffer: Uint8Array): Promise<number | null>;
 }
 
 export function readerOf(bytes: Uint8Array): Reader {
@@ -83,7 +80,10 @@ function lineOf(
   const bytes = concatenate(parts);
   if (isUtf16(bytes)) return { number, text: "", fault: LINE_FAULT.utf16, endsInNewline };
   try {
-    return { number, text: decoder.decode(bytes), endsInNewline };
+    const text = decoder.decode(bytes);
+    return isNestedTooDeeply(text)
+      ? { number, text: "", fault: LINE_FAULT.tooDeep, endsInNewline }
+      : { number, text, endsInNewline };
   } catch {
     return { number, text: "", fault: LINE_FAULT.notUtf8, endsInNewline };
   }

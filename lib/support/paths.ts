@@ -9,6 +9,11 @@ const MAX_LINKS = 40;
 
 export type Access = "read" | "write";
 
+/** In any letter case, since Windows and macOS take them all for one name. */
+export function hasPinFileName(path: string): boolean {
+  return basename(path).toLowerCase() === PIN_FILE_NAME;
+}
+
 export function temporaryPathFor(path: string): string {
   return `${path}.decisionscope-tmp`;
 }

@@ -21,6 +21,7 @@
  *
  * @module
  */
+import { DEMO_ORGANIZATION } from "../settings/names.ts";
 import { type Client, createClient } from "../client/client.ts";
 import type { ClientOptions } from "../client/settings.ts";
 import type { QueryResult } from "../record/types.ts";
@@ -76,7 +77,8 @@ export interface TestRecord {
 
 /** Makes a record that shares nothing with any other. */
 export function createTestRecord(options: TestRecordOptions = {}): TestRecord {
-  const { samples = true, orgId = "org_demo", token = "rmcp_test_record_token", now = Date.now } = options;
+  const { samples = true, orgId = DEMO_ORGANIZATION, token = "rmcp_test_record_token", now = Date.now } =
+    options;
   const ledger = new Ledger(now);
   if (samples) addSamples(ledger);
   const service: Service = { ledger, orgId, token, faults: [] };

@@ -1,5 +1,5 @@
 /** A feed that ends now, with 100 changes on each day of its last week. */
-import { DAY_MS } from "../../lib/support/time.ts";
+import { DAY_MS } from "../../lib/schemas/time.ts";
 import { type Feed, idOf } from "../load/payloads.ts";
 
 export const LAST_WEEK = 700;

@@ -5,6 +5,7 @@ const ATTEMPTS = {
   write: (path) => Deno.writeTextFile(path, "", { append: true }),
   list: (path) => [...Deno.readDirSync(path)],
   run: (program) => new Deno.Command(program, { args: ["--version"], clearEnv: true }).output(),
+  home: async () => (await import("node:os")).homedir(),
   variable: (name) => Deno.env.get(name),
   import: (url) => import(url, { with: { type: "json" } }),
   request: async (name) => requires((await Deno.permissions.request({ name })).state === "granted"),

@@ -95,6 +95,7 @@ export async function checkFiles({ allowed, folder }: Probe): Promise<void> {
     askedAgain: ["request", "read"],
     runGit: ["run", "git"],
     askedToRun: ["request", "run"],
+    findHome: ["home", ""],
   };
   const expectations: [string[], string[]][] = [
     [["verify", file], []],

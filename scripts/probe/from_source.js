@@ -1,10 +1,7 @@
-// Narrows its permissions as cli.ts does, then runs a probe in place of the program.
-import { tokenize } from "../../lib/startup/command_line.ts";
-import { narrowOwnPermissions } from "../../lib/startup/file_access.ts";
-import { prepare } from "../../lib/startup/prepare.ts";
-import { dropDefaultAccess } from "../../lib/startup/default_access.ts";
+// Replaces the program behind the real cli.ts, through from_source.json.
 import { runProbe } from "./attempts.js";
 
-narrowOwnPermissions((await prepare(tokenize(Deno.args))).fileAccess);
-dropDefaultAccess();
-await runProbe();
+export async function runConfined() {
+  await runProbe();
+  return 0;
+}

@@ -23,7 +23,7 @@ function manifest(repository?: Repository): object {
     license: config.license,
     type: "module",
     bin: { decisionscope: "command.cjs" },
-    engines: { node: ">=20" },
+    engines: { node: ">=16" },
     // The package `deno` would bring the same builds, but pnpm refuses its install script.
     optionalDependencies: Object.fromEntries(
       Object.values(DENO_PACKAGES).map((name) => [name, DENO_VERSION]),

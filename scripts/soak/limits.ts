@@ -21,7 +21,7 @@ interface Trial {
   /** A command whose output is the program's stdin. */
   input?: string;
   /** How the reply comes, in place of the plain endpoint's. */
-  reply?: [type: "json" | "stream", padding: number];
+  reply?: [type: "json" | "stream" | "nested", padding: number];
   code: number;
   says: RegExp;
 }
@@ -35,6 +35,8 @@ const repeated = (character: string, times: number) => `head -c ${times} /dev/ze
 const padded = (line: string) => `${repeated(" ", NEARLY)}; echo '${line}'`;
 const files = (amount: number) =>
   `git init -q; mkdir {1..${amount}}; for n in *; do echo '${PIN}' >$n/decisions.lock; done`;
+const NESTING = 15e6;
+const nested = `${repeated("[", NESTING)}; ${repeated("]", NESTING)}; echo`;
 const endless = `tr '\\0' x </dev/zero`;
 
 const TRIALS: Record<string, Trial> = {
@@ -98,6 +100,10 @@ const TRIALS: Record<string, Trial> = {
   },
   "event, under": { args: "hook", input: padded(EVENT), code: 0, says: /^$/ },
   "event, endless": { args: "hook", input: endless, code: 2, says: /32 MiB/ },
+  "reply, nested": { args: "whoami", reply: ["nested", NESTING], code: 1, says: /500 levels/ },
+  "pin file, nested": { setUp: `{ ${nested}; } >a.lock`, args: "verify a.lock", code: 2, says: /500 levels/ },
+  "event, nested": { args: "hook", input: nested, code: 2, says: /500 levels/ },
+  "MCP line, nested": { args: "mcp", input: nested, code: 0, says: /500 levels/ },
 };
 
 export async function soakLimits({ command, env }: Program): Promise<string> {
@@ -124,6 +130,7 @@ export async function soakLimits({ command, env }: Program): Promise<string> {
 
 function paddedReply({ id }: { id: number }, [type, padding]: NonNullable<Trial["reply"]>): Response {
   function* parts(): Generator<string> {
+    if (type === "nested") return yield "[".repeat(padding) + "]".repeat(padding);
     const start =
       `{"jsonrpc":"2.0","id":${id},"result":{"structuredContent":{"org_id":"org_load","scopes":[],"padding":"`;
     yield type === "stream" ? `data: ${start}` : start;

@@ -20,6 +20,13 @@ export const BASE_ENV = {
   DENO_NO_UPDATE_CHECK: "1",
 };
 
+/** Another home, with the same cache for Deno. */
+export function homeAt(HOME) {
+  const cache = Deno.build.os === "darwin" ? "Library/Caches" : ".cache";
+  const usual = `${BASE_ENV.XDG_CACHE_HOME ?? `${BASE_ENV.HOME}/${cache}`}/deno`;
+  return { HOME, DENO_DIR: BASE_ENV.DENO_DIR ?? usual };
+}
+
 export function spawn(args, { env = {}, program = FROM_SOURCE, cwd = undefined } = {}) {
   return new Deno.Command(program[0], {
     args: [...program.slice(1), ...args],

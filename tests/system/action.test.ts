@@ -34,7 +34,7 @@ async function setUp(stack) {
   // act copies the whole folder of an action, and dist/ is large.
   const action = join(place.home, "action");
   await Deno.mkdir(action);
-  const parts = ["action.yml", "action", "cli.ts", "deno.json", "deno.lock", "lib"];
+  const parts = ["action.yml", "action", "deno.json", "deno.lock", "lib"];
   await runTool(["cp", "--recursive", ...parts, action], { cwd: ROOT });
 
   const act = ({ workflow = WORKFLOW, flags = [], env = {}, ...options } = {}) =>
@@ -219,6 +219,17 @@ Deno.test("the repository's own settings and NODE_OPTIONS have no effect on the 
   assert.ok(!existsSync(mark));
 });
 
+Deno.test("git gets the job's home", async () => {
+  await using stack = new AsyncDisposableStack();
+  const { act, write, sh } = await setUp(stack);
+  await write("../ignore", "scratch/\n");
+  await write("scratch/decisions.lock", "stale\n");
+  exits(await sh("git config --global core.excludesFile '~/ignore'"), 0);
+  deploys(await act(), "stands");
+  exits(await sh("git config --global --unset core.excludesFile"), 0);
+  stops(await act(), 2, /scratch\/decisions\.lock/);
+});
+
 // These only build the command, so nothing is sent to the hosted service.
 const INPUTS = {
   INPUT_FILES: "decisions.lock",
@@ -229,7 +240,12 @@ const INPUTS = {
 Deno.test("verify may reach only the host and port of the url input", () => {
   const permissions = (url) =>
     verifyCommand({ ...INPUTS, INPUT_URL: url }).args.filter((word) => word.startsWith("--allow"));
-  const others = ["--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL", "--allow-read", "--allow-run=git"];
+  const others = [
+    "--allow-env=RITHMO_MCP_TOKEN,RITHMO_MCP_URL",
+    "--allow-read",
+    "--allow-run=git",
+    "--allow-sys=homedir",
+  ];
   assert.deepEqual(permissions("http://[::1]:81/api/mcp"), ["--allow-net=[::1]:81", ...others]);
   assert.deepEqual(permissions("https://record.example/api/mcp"), [
     "--allow-net=record.example:443",

@@ -187,6 +187,8 @@ Deno.test("SQLite gets a row per decision on every run, and a failure keeps the 
 
   exits(await sh(load), 0);
   assert.deepEqual(await rows(), [ship, price]);
+  const overdue = `sqlite3 decisions.db "SELECT count(*) FROM decisions WHERE due_at < date()"`;
+  assert.equal(exits(await sh(overdue), 0).stdout, "0\n");
   record.drop("ship");
   exits(await sh(load), 0);
   const loaded = [{ ...ship, status: "dropped" }, price];

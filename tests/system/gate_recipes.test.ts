@@ -95,7 +95,7 @@ Deno.test("the test of one's own automation passes", async () => {
   const file = join(folder.path, "gate.test.ts");
   await Deno.writeTextFile(
     file,
-    test.replace("jsr:@decisionscope/decisionscope/testing", join(ROOT, "lib/testing/mod.ts")),
+    test,
   );
   const args = ["test", "-A", "--config", join(ROOT, "deno.json"), file];
   const env = { PATH, NO_COLOR: "1", TMPDIR: folder.path };
@@ -118,6 +118,33 @@ Deno.test("the GitLab job fails on a reversal, and leaves a JUnit report", async
   place.record.supersede("dark mode", REVERSAL);
   assert.match(exits(await place.sh(script), 3).stderr, /Do not ship dark mode/);
   assert.deepEqual([await count("testcase"), await count("failure")], [2, 1]);
+});
+
+Deno.test("the GitLab line succeeds only for an outage", async () => {
+  await using place = await workplace(PATH);
+  const [, isOutage] = blocksUnder("docs/ci.md", "GitLab CI");
+  await place.pin(DARK_MODE);
+  for (const [status, code] of [[503, 0], [401, 1]]) {
+    place.record.clearFaults();
+    place.record.injectFault({ status });
+    exits(await place.sh(isOutage), code);
+  }
+  exits(await place.sh(isOutage, { env: { RITHMO_MCP_TOKEN: undefined } }), 1);
+});
+
+Deno.test("an old tag is deployed on today's pins, and only while those stand", async () => {
+  await using place = await workplace(PATH);
+  const [rollBack] = blocksUnder("docs/gates.md", "Roll back");
+  await place.pin(DARK_MODE);
+  exits(await place.sh("git add . && git commit -m Pin && git tag old"), 0);
+  place.record.supersede("dark mode", { answer: "Ship dark mode in April." });
+  const renew = "decisionscope pin --refresh --accept-all . && git commit -am Renew";
+  exits(await place.sh(`${renew} && git update-ref refs/remotes/origin/main HEAD && git checkout old`), 0);
+  exits(await place.sh("decisionscope verify ."), 3);
+
+  assert.match(exits(await place.sh(rollBack), 0).stdout, /in April[^]*deployed/);
+  place.record.supersede("dark mode", REVERSAL);
+  assert.doesNotMatch(exits(await place.sh(rollBack), 3).stdout, /deployed/);
 });
 
 Deno.test("the PowerShell gate stops on a reversal, and when the command is missing", async () => {

@@ -166,15 +166,14 @@ Deno.test("one install", async (t) => {
     },
   );
 
-  await t.step("starts as the manual's npx entry says", async () => {
-    const entry = JSON.parse(blocksUnder("docs/mcp.md", "With npx")[0]).mcpServers.decisionscope;
-    // The name is not published, so the tarball takes its place.
-    const args = entry.args.with(entry.args.indexOf("@decisionscope/cli"), `file:${TARBALL}`);
-    await using mcp = await officialClient([entry.command, ...args], record.env, { cwd: prefix.path });
+  await t.step("starts through npx", async () => {
+    await using mcp = await officialClient(["npx", "-y", `file:${TARBALL}`, "mcp"], record.env, {
+      cwd: prefix.path,
+    });
     assert.equal((await mcp.call("whoami", {})).structuredContent.org_id, "org_demo");
   });
 
-  await t.step("stops a commit through the manual's pre-commit hook", async () => {
+  await t.step("stops a push, and no commit, through the manual's pre-commit hook", async () => {
     const decisions = createTestRecord();
     using server = serveRecord(decisions);
     using project = folderWith({
@@ -183,13 +182,18 @@ Deno.test("one install", async (t) => {
     const env = { ...server.env, HOME: prefix.path, PATH: `${join(command, "..")}:${PATH}` };
     const sh = (script) => bash(`set -e; ${script}`, { cwd: project.path, env });
     const commit = "git -c user.name=a -c user.email=a@example.com commit --quiet --allow-empty --message a";
+    const push = "git push --quiet .git/remote HEAD:refs/heads/main";
+    const [install] = page("docs/install.md").match(/pre-commit install[^`]*/);
     exits(
-      await sh(`git init --quiet; pre-commit install; decisionscope pin "dark mode" --file decisions.lock`),
+      await sh(
+        `git init --quiet; git init --quiet --bare .git/remote; pre-commit install; ${install}; decisionscope pin "dark mode" --file decisions.lock`,
+      ),
       0,
     );
-    exits(await sh(`git add .; ${commit}`), 0);
+    exits(await sh(`git add .; ${commit}; ${push}`), 0);
     decisions.supersede("dark mode", { answer: "Postpone dark mode." });
-    assert.match(exits(await sh(commit), 1).stderr, /exit code: 3[^]*Postpone dark mode/);
+    exits(await sh(commit), 0);
+    assert.match(exits(await sh(`${push} 2>&1`), 1).stdout, /exit code: 3[^]*Postpone dark mode/);
   });
 
   /** A failure exits 1, except that `hook` must exit 2. */
@@ -198,13 +202,16 @@ Deno.test("one install", async (t) => {
     fails(await run(["--timeout", "5", "--demo", "hook"], { program, env }), 2, says);
   }
 
-  await t.step("says so if Node is too old", async () => {
-    const pretence = join(prefix.path, "old.cjs");
-    await Deno.writeTextFile(
-      pretence,
-      `Object.defineProperty(process.versions, "node", { value: "18.20.0" });`,
-    );
-    await failsToRun(/needs Node 20 or later/, { NODE_OPTIONS: `--require ${pretence}` });
+  await t.step("runs on Node 16", async () => {
+    const oldNode = Deno.env.get("NODE_16");
+    assert.match(await runTool([oldNode, "--version"]), /^v16\./);
+    const stdin = JSON.stringify({
+      hook_event_name: "PreToolUse",
+      tool_name: "Bash",
+      tool_input: { command: "ls" },
+    });
+    exits(await run(["hook"], { program: [oldNode, command], stdin }), 0);
+    exits(await run(["--demo", "ask", "SSO"], { program: [oldNode, command] }), 3);
   });
 
   await t.step("says so if Deno is killed, or fails before the launcher runs", async () => {

@@ -7,12 +7,13 @@ import { listFromLog, type Listing } from "../../log/query.ts";
 import type { Change } from "../../record/types.ts";
 import { EXIT } from "../../support/exit_codes.ts";
 import { count, quote, safeJson } from "../../support/text.ts";
-import { DAY_MS } from "../../support/time.ts";
+import { DAY_MS } from "../../schemas/time.ts";
 import { booleanFlag, chosenFormat, defineCommand, pathFlag } from "../context/command.ts";
+import { FLAG_HINTS } from "../context/connection.ts";
 import type { Output } from "../context/io.ts";
 import { logAge, periodCovered } from "../feed/list_groups.ts";
 import { textList } from "../feed/list_text.ts";
-import { createLayout } from "../render/layout.ts";
+import { createLayout, writeMessage } from "../render/layout.ts";
 import { Progress } from "../render/progress.ts";
 
 const ROWS_PER_WRITE = 1000;
@@ -48,6 +49,9 @@ export default defineCommand({
     `--log changes.ndjson --search "dark mode" --history`,
   ],
   flags: filtersSchema.extend({
+    history: booleanFlag(
+      "Show every matching change, not only how each decision stands now. Earlier states need --log.",
+    ),
     log: pathFlag("Read this log instead of the record. It needs no token and no network.").optional(),
     format: formatSchema.optional().describe("The output format."),
     json: booleanFlag("Short for --format json: a line per change, as the record gave it."),
@@ -68,7 +72,7 @@ export default defineCommand({
     if (listing.changes.length === 0) notes.push(noMatch(filters));
     // The other formats give a log's age in their summary.
     if (chosen === "json" || chosen === "csv") notes.push(...ageNote(listing));
-    await io.stderr.write(notes.map((note) => `${note}\n`).join(""));
+    await writeMessage(io.stderr, notes.map((note) => `${note}\n`).join(""));
     return EXIT.ok;
   },
 });
@@ -78,7 +82,7 @@ async function readRecord(client: Client, filters: ChangeFilters, progress: Prog
     ...filters,
     onProgress: (changes) => progress.update(`Read ${count(changes, "change")}`),
     onRetry: progress.onRetry,
-  }).finally(() => progress.replaceWith());
+  }, FLAG_HINTS).finally(() => progress.replaceWith());
   return { changes, notes: filters.history && !hasHistory ? [NO_HISTORY] : [] };
 }
 

@@ -5,14 +5,14 @@ import { EXIT } from "../../support/exit_codes.ts";
 import { TIMEOUT_SECONDS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
 import { booleanFlag, chosenFormat, defineCommand, pathOperands, secondsFlag } from "../context/command.ts";
-import { checkPins, exitCodeOf, type GateReport } from "../gates/check_pins.ts";
+import { checkPins, exitCodeOf, type GateReport, isOutage } from "../gates/check_pins.ts";
 import { filesOf, findingsOf } from "../gates/findings.ts";
 import { annotations } from "../gates/gate_annotations.ts";
 import { jsonReport } from "../gates/gate_json.ts";
 import { conclusion, findingBlocks, leftOutLine } from "../gates/gate_text.ts";
 import { readPinFiles } from "../gates/given_pins.ts";
 import { refreshCommand } from "../gates/next_step.ts";
-import { createLayout, type Layout } from "../render/layout.ts";
+import { createLayout, type Layout, writeMessage } from "../render/layout.ts";
 
 const formatSchema = z.enum(["text", "json", "markdown", "junit"]);
 
@@ -51,7 +51,7 @@ export default defineCommand({
   }),
 
   async run({ files: names, annotate, concurrency, deadline, ...output }, context) {
-    const { io, globals } = context;
+    const { io, globals, prepared } = context;
     const format = chosenFormat(output);
     const files = await readPinFiles(names, context);
 
@@ -63,12 +63,16 @@ export default defineCommand({
     const layout = await createLayout(textOutput);
     const isReportOpen = format === "json" || await textOutput.write(
       findingBlocks(findingsOf(report.pins, globals), layout) +
-        upgradeNote(report, layout) + (exitCode === EXIT.ok ? conclusion(report) : ""),
+        upgradeNote(report, layout),
     );
-    if (format === "json" && exitCode === EXIT.ok) await io.stderr.write(leftOutLine(report));
+    if (exitCode === EXIT.ok) {
+      await writeMessage(textOutput, format === "json" ? leftOutLine(report) : conclusion(report));
+    }
     if (annotate) await io.stderr.write(annotations(report.pins));
-    if (exitCode !== EXIT.ok && isStdoutOpen && isReportOpen) await io.stderr.write(conclusion(report));
-    return exitCode;
+    if (exitCode !== EXIT.ok && isStdoutOpen && isReportOpen) {
+      await writeMessage(io.stderr, conclusion(report));
+    }
+    return prepared.hasOutageCode && isOutage(report.pins) ? EXIT.outage : exitCode;
   },
 
   async onFailure(error, { io, line }) {

@@ -18,6 +18,8 @@ export interface Command<Args = unknown> {
   examples: string[];
   /** What exit code 3 means, for a command that has it. */
   stopsWhen?: string;
+  /** It never uses the default address. */
+  needsAddress?: boolean;
   /** For a command that does not use the usual ones. */
   exitCodes?: [code: string, meaning: string][];
   flags: z.ZodType<Args>;

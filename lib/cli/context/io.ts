@@ -6,7 +6,8 @@ import { readStdin, streamFailure, whenReady } from "../../startup/streams.ts";
 import { untilAborted } from "../../support/abort.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import { EXIT } from "../../support/exit_codes.ts";
-import { type Line, type Reader, readLines } from "../../support/lines.ts";
+import type { Reader } from "../../support/bytes.ts";
+import { type Line, readLines } from "../../support/lines.ts";
 import { prompt } from "./prompt.ts";
 
 export interface Output {

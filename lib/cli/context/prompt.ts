@@ -1,6 +1,6 @@
 /** Asks at a terminal. What was typed before the question appeared, even half a line, is not its answer. */
 import { within } from "../../support/abort.ts";
-import type { Reader } from "../../support/lines.ts";
+import type { Reader } from "../../support/bytes.ts";
 
 const QUIET_MS = 50;
 

@@ -4,7 +4,7 @@ import type { Listing } from "../../log/query.ts";
 import { allowsWork, effectiveStatus, isDead } from "../../record/statuses.ts";
 import type { Change } from "../../record/types.ts";
 import { count } from "../../support/text.ts";
-import { DAY_MS, parseTimestamp } from "../../support/time.ts";
+import { DAY_MS, parseTimestamp } from "../../schemas/time.ts";
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const UNITS = [["day", DAY_MS], ["hour", 3_600_000], ["minute", 60_000]] as const;

@@ -7,7 +7,7 @@ import { formatPin, type PinFile } from "../../pins/pin_file.ts";
 import { renewedPin } from "../../pins/renewal.ts";
 import type { Query } from "../../record/types.ts";
 import { type Answer, holdFailure } from "../../record/verdict.ts";
-import { DecisionscopeError, invalidArgument } from "../../support/errors.ts";
+import { DecisionscopeError, fromPlainError, invalidArgument } from "../../support/errors.ts";
 import { EXIT } from "../../support/exit_codes.ts";
 import { excerpt } from "../../support/text.ts";
 import type { Context } from "../context/command.ts";
@@ -24,7 +24,8 @@ export async function addPin(
   { name, expect }: { name?: string; expect?: string },
   context: Context,
 ): Promise<number> {
-  const { io, client, globals } = context;
+  const { io, client, globals, prepared } = context;
+  if (prepared.refusal) throw fromPlainError(prepared.refusal);
   const file = name === undefined ? undefined : new UserFile(name, "write", io);
   if (file?.name.includes("*") && !await file.stat().catch(() => undefined)) {
     throw invalidArgument(`A new pin goes in one file, not a pattern: ${file.label}`, "Name the file");

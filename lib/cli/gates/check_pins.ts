@@ -12,6 +12,7 @@ export interface CheckedPin extends PinEntry {
   /** Undefined for stdin. */
   file?: string;
   place: string;
+  isOnlyPinInFile?: boolean;
   check: PinCheck;
   /** The place of a pin that has the same query and a different answer. */
   conflictsWith?: string;
@@ -33,7 +34,9 @@ export async function checkPins(
   { io, client, endpoint, globals, prepared }: Context,
   options: Parameters<typeof checkAgainstRecord>[2],
 ): Promise<GateReport> {
-  const entries = files.flatMap(({ name, entries }) => entries.map((entry) => placed(entry, name)));
+  const entries = files.flatMap(({ name, entries }) =>
+    entries.map((entry) => ({ ...placed(entry, name), isOnlyPinInFile: entries.length === 1 }))
+  );
   const progress = new Progress(io.stderr);
   const { checks, organization } = await checkAgainstRecord(client(), entries.map(({ pin }) => pin), {
     ...options,
@@ -72,4 +75,10 @@ function conflictFinder(entries: PlacedPin[]): (entry: PlacedPin) => string | un
 export function exitCodeOf(pins: CheckedPin[]): number {
   if (pins.some(({ check }) => isBlocking(check))) return EXIT.doNotProceed;
   return pins.some(({ check }) => check.state === "error") ? EXIT.failed : EXIT.ok;
+}
+
+/** Whether some pins do not stand, and each of them only has a transient error. */
+export function isOutage(pins: CheckedPin[]): boolean {
+  const failing = pins.filter(({ check }) => check.state !== "stands");
+  return failing.length > 0 && failing.every(({ check }) => check.state === "error" && check.error.retryable);
 }

@@ -3,7 +3,7 @@ import { causeKey } from "../../pins/check.ts";
 import { queryKey, termsKey } from "../../pins/pin.ts";
 import type { Context } from "../context/command.ts";
 import type { CheckedPin } from "./check_pins.ts";
-import { reviewSteps } from "./next_step.ts";
+import { removalSteps, reviewSteps } from "./next_step.ts";
 
 /** The first pin stands for all, but the next step is for all of them. */
 export interface Finding extends CheckedPin {
@@ -15,7 +15,8 @@ export function findingsOf(pins: CheckedPin[], globals: Context["globals"]): Fin
     const [first] = pins;
     const files = filesOf(pins);
     const isShared = first.check.state === "changed" && files.length > 1;
-    return { ...first, pins, next: isShared ? reviewSteps(first.check, { files, globals }) : first.next };
+    const steps = isShared ? reviewSteps(first.check, { files, globals }) : first.next ?? [];
+    return { ...first, pins, next: [...steps, ...removalSteps(pins)] };
   });
 }
 

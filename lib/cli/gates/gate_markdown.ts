@@ -1,18 +1,16 @@
 /** The gate's report for a job summary or a pull request. */
 import type { RootContent } from "mdast";
+import { excerpt } from "../../support/text.ts";
 import { questionOf } from "../render/decision_text.ts";
 import { bold, bullets, document, heading, literal, paragraph } from "../render/markdown.ts";
 import type { GateReport } from "./check_pins.ts";
 import { type Finding, findingsOf } from "./findings.ts";
 import { LEFT_OUT, placesOf, plainRows, recordOf, STATE_WORDS, stepLabel, summaryOf } from "./gate_rows.ts";
-import { OUTAGE_MARKER } from "./outage.ts";
 
 export function markdownReport(report: GateReport): string {
   const { pins, submodules, globals } = report;
   const standing = pins.filter(({ check }) => check.state === "stands");
   const failing = pins.filter(({ check }) => check.state !== "stands");
-  const isOutage = failing.length > 0 &&
-    failing.every(({ check }) => check.state === "error" && check.error.retryable);
   return document([
     heading(2, `${failing.length > 0 ? "❌" : "✅"} ${summaryOf(pins)}`),
     paragraph("Record: ", literal(recordOf(report))),
@@ -21,9 +19,19 @@ export function markdownReport(report: GateReport): string {
     ...findingsOf(failing, globals).flatMap(section),
     ...standing.length === 0 ? [] : [
       heading(3, titleOf("stands")),
-      bullets(standing.map(({ check, place }) => [literal(questionOf(check.query)), " in ", literal(place)])),
+      bullets(
+        standing.map((
+          { check, place },
+        ) => [
+          literal(questionOf(check.query)),
+          " in ",
+          literal(place),
+          ": ",
+          literal(excerpt(check.pinned.answer)),
+        ]),
+      ),
     ],
-  ]) + (isOutage ? `\n${OUTAGE_MARKER}\n` : "");
+  ]);
 }
 
 function section(finding: Finding): RootContent[] {

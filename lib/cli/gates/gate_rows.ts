@@ -6,6 +6,7 @@ import { confidenceRow } from "../render/card.ts";
 import { describeDecision } from "../render/decision_text.ts";
 import { plainText, type Row } from "../render/layout.ts";
 import type { CheckedPin, GateReport } from "./check_pins.ts";
+import { removalSteps } from "./next_step.ts";
 import { wordDiff } from "./word_diff.ts";
 
 export const STATE_WORDS = {
@@ -83,7 +84,7 @@ export function plainRows(pin: CheckedPin): [label: string, text: string][] {
 
 /** A pin's rows and its next steps, a line each. */
 export function plainLines(pin: CheckedPin): string[] {
-  const steps = (pin.next ?? []).flatMap(({ advice, command }, index) => [
+  const steps = [...pin.next ?? [], ...removalSteps([pin])].flatMap(({ advice, command }, index) => [
     `${stepLabel(index)}: ${oneLine(advice)}`,
     ...command ? [command] : [],
   ]);

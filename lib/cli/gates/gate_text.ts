@@ -28,16 +28,18 @@ export function findingBlock(finding: Finding, layout: Layout, word: Word = find
   const { check, pins, place, next = [] } = finding;
   const { places, more } = placesOf(pins);
   const isShared = pins.length > 1;
+  const title = heading(
+    `${questionOf(check.query)} [${isShared ? count(pins.length, "pin") : place}]`,
+    word,
+    layout,
+  );
+  // A tick beside a question alone would read as a yes.
+  if (check.state === "stands") return title + layout.table([["Answer", layout.clip(check.pinned.answer)]]);
   const table = layout.table([
     ...pinRows(finding, layout.hasColour),
     ["Pinned in", isShared ? places.map(oneLine).join("\n") + more : undefined],
   ]);
-  return heading(
-    `${questionOf(check.query)} [${isShared ? count(pins.length, "pin") : place}]`,
-    word,
-    layout,
-  ) +
-    (table && `${table}${stepLines(next, layout)}\n`);
+  return `${title}${table}${stepLines(next, layout)}\n`;
 }
 
 /** A command is not wrapped, and has no bar before it, so that it can be copied. */
@@ -47,15 +49,15 @@ function stepLines(steps: NextStep[], layout: Layout): string {
   ).join("\n");
 }
 
-/** If the conclusion gives the error of several pins, their block leaves it out. */
+/** The error that the conclusion gives is left out of its block. */
 export function findingBlocks(findings: Finding[], layout: Layout): string {
   const main = commonestError(findings);
   return findings.map((finding) => {
     const { check, pins, next = [] } = finding;
-    if (check.state !== "error" || pins.length === 1) return findingBlock(finding, layout);
+    if (check.state !== "error") return findingBlock(finding, layout);
     const { places, more } = placesOf(pins, ERROR_PLACES_SHOWN);
-    const title = `${count(pins.length, "pin")} not checked [${places.join(", ")}${more && ", …"}]`;
-    return heading(title, "error", layout) +
+    const subject = pins.length === 1 ? questionOf(check.query) : `${count(pins.length, "pin")} not checked`;
+    return heading(`${subject} [${places.join(", ")}${more && ", …"}]`, "error", layout) +
       (finding === main ? "" : `${layout.table(pinRows(finding))}${stepLines(next, layout)}\n`);
   }).join("");
 }

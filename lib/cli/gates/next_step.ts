@@ -17,9 +17,9 @@ const HOLD_ADVICE: Record<HoldReason, string> = {
   status: "Ask the decision's owner. The pin is checked as usual once the decision is unblocked.",
   closed:
     "This decision was dropped or replaced, so waiting will not help. If another one replaced it, pin that. " +
-    "Delete this pin's line only if the work no longer depends on it.",
+    "Remove this pin only if the work no longer depends on it.",
   no_record:
-    "If it was not dropped, ask the decision's owner, or pin a rephrased question and delete this pin's line.",
+    "If it was not dropped, ask the decision's owner, or pin a rephrased question and remove this pin.",
   not_observed: "Ask the record's operator to connect that system, or confirm the decision with its owner.",
   no_answer: "The subject is undecided again. Wait for a new decision, then check again.",
   unrecognized: "Ask the decision's owner, and check for a newer version of decisionscope.",
@@ -27,7 +27,7 @@ const HOLD_ADVICE: Record<HoldReason, string> = {
 };
 
 const NARROWER_QUESTION =
-  "If it was not dropped, pin a narrower question, with --type decision or --owner, and delete this pin's line.";
+  "If it was not dropped, pin a narrower question, with --type decision or --owner, and remove this pin.";
 /** Enough to tell decisions apart, and few enough for a command that can be read. */
 const SEARCH_WORDS = 8;
 
@@ -80,24 +80,44 @@ export function promptSteps(check: PinCheck, globals: Globals): NextStep[] {
 
 /** It has as many files as one run takes. The next report then names the rest. */
 export function refreshCommand(files: string[], globals: Globals): string {
-  const names = files.slice(0, MAX_PIN_FILES.write).map((name) => shellQuote(name.replace(/^-/, "./-")));
+  const names = files.slice(0, MAX_PIN_FILES.write).map(fileOperand);
   return commandOf(["pin", "--refresh", ...names], globals);
 }
 
 /** `step` completes the sentence that says when to renew. */
 function renewalSteps(check: PinCheck, step: NextStep, globals: Globals): NextStep[] {
   const search = searchSteps(check, globals);
-  const condition = search.length > 0
-    ? `${NARROWER_QUESTION} Only if this is the same decision, and the work should still go ahead,`
-    : "Read the new answer. Only if the work should still go ahead,";
+  const first = search.length > 0 ? `${NARROWER_QUESTION} If this is the same decision, read` : "Read";
+  const condition =
+    `${first} the new answer. If the work should stop or change, change the code to match, and ` +
+    "commit the renewed pin with it. Only if the code follows the new answer,";
   return [...search, { ...step, advice: `${condition} ${step.advice}` }];
 }
 
+/** How to remove pins that have one outcome, if their other steps may call for that. A pin file must not be empty. */
+export function removalSteps(
+  pins: { check: PinCheck; file?: string; isOnlyPinInFile?: boolean }[],
+): NextStep[] {
+  const [{ check }] = pins;
+  if (!mayBeDropped(check) && !(check.state === "hold" && check.reason === "closed")) return [];
+  const emptied = pins.flatMap(({ file, isOnlyPinInFile }) =>
+    file && isOnlyPinInFile ? fileOperand(file) : []
+  );
+  if (emptied.length === 0) return [{ advice: "To remove a pin, delete its line." }];
+  return [{
+    advice: "To remove a file's only pin, remove the file:",
+    command: `git rm ${emptied.join(" ")}`,
+  }];
+}
+
 /** When a decision is dropped, its question finds a neighbour or nothing. That must not pass for a vague question. */
-function searchSteps(check: PinCheck, globals: Globals): NextStep[] {
-  const mayBeDropped = (check.state === "changed" && check.relation === "unknown") ||
+function mayBeDropped(check: PinCheck): boolean {
+  return (check.state === "changed" && check.relation === "unknown") ||
     (check.state === "hold" && check.reason === "no_record");
-  if (!mayBeDropped) return [];
+}
+
+function searchSteps(check: PinCheck, globals: Globals): NextStep[] {
+  if (!mayBeDropped(check)) return [];
   const { answer } = check.pinned;
   const words = [...new Set(answer.match(/[\p{L}\p{M}\p{N}]{1,40}/gu) ?? [truncate(answer.trim(), 40)])];
   const longest = words.toSorted((a, b) => b.length - a.length).slice(0, SEARCH_WORDS);
@@ -114,6 +134,10 @@ function commandOf(words: string[], globals: Globals): string {
     `--${name}`
   );
   return ["decisionscope", ...words, ...carried].join(" ");
+}
+
+function fileOperand(name: string): string {
+  return shellQuote(name.replace(/^-/, "./-"));
 }
 
 function flag(name: string, value: string): string {

@@ -1,5 +1,4 @@
 /** `pin --refresh`: checks pin files, upgrades their format, and renews the changed pins that someone accepts. */
-import { UserFile } from "../../files/user_file.ts";
 import { type Acceptance, planRenewals } from "../../pins/renewal.ts";
 import { EXIT } from "../../support/exit_codes.ts";
 import type { Context } from "../context/command.ts";
@@ -7,7 +6,7 @@ import { createLayout } from "../render/layout.ts";
 import { checkPins, exitCodeOf } from "./check_pins.ts";
 import { findingsOf } from "./findings.ts";
 import { readPinFiles } from "./given_pins.ts";
-import { refreshReport } from "./refresh_report.ts";
+import { printRefreshReport } from "./refresh_report.ts";
 import { Renewals } from "./renewals.ts";
 import { canReview, review } from "./review.ts";
 
@@ -21,9 +20,6 @@ export async function refreshPins(
   const files = await readPinFiles(names, context);
   const piped = names.length === 0 ? files[0] : undefined;
   const printPiped = () => !piped || io.stdout.write(piped.text.replace(/\n?$/, "\n"));
-  if (!piped) {
-    for (const { name } of files) await new UserFile(name!, "write", io).checkWritable();
-  }
 
   const report = await checkPins(files, context, { concurrency, needsOrganization: true });
   const { organization: orgId } = report;
@@ -45,7 +41,7 @@ export async function refreshPins(
 
   const remaining = report.pins.filter((pin) => pin.check.state === "stands" || !renewals.saved.has(pin));
   if (await printPiped()) {
-    await io.stderr.write(refreshReport({ report, acceptance, plan, renewals, remaining }, layout));
+    await printRefreshReport({ report, acceptance, plan, renewals, remaining }, io.stderr);
   }
   return plan.foreign.length > 0 || renewals.errors.length > 0 ? EXIT.failed : exitCodeOf(remaining);
 }

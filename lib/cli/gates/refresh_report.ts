@@ -1,7 +1,8 @@
 /** What `pin --refresh` says when it has finished. */
 import type { Acceptance, RenewalPlan } from "../../pins/renewal.ts";
 import { count, oneLine, quote } from "../../support/text.ts";
-import type { Layout } from "../render/layout.ts";
+import type { Output } from "../context/io.ts";
+import { createLayout, writeMessage } from "../render/layout.ts";
 import type { CheckedPin, GateReport } from "./check_pins.ts";
 import { filesOf, findingsOf } from "./findings.ts";
 import { conclusion, findingBlock, findingBlocks, leftOutLine } from "./gate_text.ts";
@@ -17,18 +18,26 @@ interface Outcome {
 }
 
 /** It does not repeat the changes that a review has shown. */
-export function refreshReport(outcome: Outcome, layout: Layout): string {
+export async function printRefreshReport(outcome: Outcome, output: Output): Promise<void> {
+  const layout = await createLayout(output);
   const { report, plan, renewals, remaining } = outcome;
   const renewedUnseen = plan.toRenew.filter((pin) => renewals.saved.has(pin));
   const failing = remaining.filter(({ check }) => check.state !== "stands");
   const reviewed = new Set(plan.toReview);
-  return [
+  await output.write([
     ...findingsOf(renewedUnseen, report.globals)
       .map((finding) => findingBlock({ ...finding, next: undefined }, layout, "renewed")),
     findingBlocks(findingsOf(failing.filter((pin) => !reviewed.has(pin)), report.globals), layout),
-    ...notesOn(outcome).map((note) => `${note}\n`),
-    failing.length > 0 ? conclusion({ ...report, pins: remaining }, report.pins.length) : leftOutLine(report),
-  ].join("");
+  ].join(""));
+  await writeMessage(
+    output,
+    [
+      ...notesOn(outcome).map((note) => `${note}\n`),
+      failing.length > 0
+        ? conclusion({ ...report, pins: remaining }, report.pins.length)
+        : leftOutLine(report),
+    ].join(""),
+  );
 }
 
 function notesOn({ report, acceptance, plan, renewals, remaining }: Outcome): string[] {

@@ -1,13 +1,15 @@
 /** Lays out text from the record for people. Whatever passes through here is escaped. */
-import { escapeControls, oneLine } from "../../support/text.ts";
+import { escapeControls, excerpt, oneLine } from "../../support/text.ts";
 import type { Output } from "../context/io.ts";
-import { type Measure, wrap } from "./wrap.ts";
+import { type Measure, WORD_OR_COMMAND, wrap } from "./wrap.ts";
 
 /** New words are not green, since they may say no. */
 const SGR = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36, removed: "31;4", added: "33;1;4" };
 /** Longer lines are hard to read, and break when pasted. */
 const WIDEST_LINE = 100;
+const WIDEST_PIPED_LINE = 200;
 const NARROWEST_TEXT = 20;
+const LABEL_WIDTH = 12;
 
 export type Style = keyof typeof SGR;
 
@@ -20,6 +22,12 @@ export type Row = [label: string, text: string | Span[] | undefined, style?: Sty
 export async function createLayout({ isTerminal, hasColour, columns }: Output): Promise<Layout> {
   if (!isTerminal) return new Layout(false, Infinity, (text) => text.length);
   return new Layout(hasColour, Math.min(columns(), WIDEST_LINE), (await import("string-width")).default);
+}
+
+/** Writes the program's own lines, which are escaped already. On a terminal they wrap between words, but not in a command. */
+export async function writeMessage(output: Output, lines: string): Promise<boolean> {
+  const { columns, widthOf } = await createLayout(output);
+  return output.write(wrap(lines, columns, widthOf, WORD_OR_COMMAND).join("\n"));
 }
 
 export class Layout {
@@ -47,7 +55,7 @@ export class Layout {
   }
 
   /** Labels and their texts. Every line starts with a bar, so that no text can look like a line that the program wrote. */
-  table(rows: Row[], labelWidth = 12): string {
+  table(rows: Row[], labelWidth = LABEL_WIDTH): string {
     const rule = this.paint("│", "dim");
     return rows.flatMap(([label, text, style]) => {
       if (text === undefined) return [];
@@ -56,6 +64,14 @@ export class Layout {
         return `${this.paint(margin, "dim")} ${rule} ${line}`.trimEnd() + "\n";
       });
     }).join("");
+  }
+
+  /** The start of the text, on one line that fits in a table. */
+  clip(text: string): string {
+    const room = Math.max(NARROWEST_TEXT, Math.min(this.columns, WIDEST_PIPED_LINE) - LABEL_WIDTH - 3);
+    let most = room;
+    while (this.widthOf(excerpt(text, most)) > room) most--;
+    return excerpt(text, most);
   }
 
   #lines(text: string | Span[], { indent, style }: { indent: number; style?: Style }): string[] {

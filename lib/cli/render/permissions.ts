@@ -33,8 +33,12 @@ export function describeFileAccess({ startedWith: { read, write } }: FileAccess)
   return `A command may read the files that it names in ${read}, and pin and mirror may write theirs in ${write}`;
 }
 
-export function describeGitAccess({ startedWith: { git } }: FileAccess): string {
-  return git
-    ? "It may be run before confinement, to find pin files"
-    : "Not available, so pin files must be named. Install git, and give any deno command --allow-run=git";
+export function describeGitAccess({ startedWith: { git, home } }: FileAccess): string {
+  if (!git) {
+    return "Not available, so pin files must be named. Install git, and give any deno command --allow-run=git";
+  }
+  const settings = home
+    ? ""
+    : ". To give it your own git settings, add --allow-sys=homedir to the deno command";
+  return `It may be run before confinement, to find pin files${settings}`;
 }

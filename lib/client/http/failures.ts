@@ -104,7 +104,7 @@ function meaningOf(status: number, isPage: boolean): [ErrorCode, Diagnosis] {
 export function rpcRefusal(error: unknown): Refusal {
   const { code, message = lenientText.parse(error) ?? "it gave no reason" } = rpcError.parse(error);
   const text = `The endpoint refused the request${typeof code === "number" ? ` (error ${code})` : ""}`;
-  const hint = "Run decisionscope doctor to check that the endpoint is a decision record with all its tools";
+  const hint = "Check that the endpoint is a decision record with all its tools";
   return {
     refusal: new DecisionscopeError("protocol_error", `${text}: ${excerpt(message)}`, { hint }),
     rpcCode: code,

@@ -1,9 +1,7 @@
 #!/usr/bin/env node
-// The npm package's command, which starts the launcher on Deno. Old versions of Node must get as far as the
-// version check, so this is CommonJS, with no syntax that Node 12 lacks.
+// The npm package's command, which starts the launcher on Deno. It must run on whichever Node a project selects, or
+// the hook would lock that project's agent out.
 // deno-lint-ignore-file no-process-global
-const MIN_NODE = 20;
-
 const args = process.argv.slice(2);
 const isWindows = process.platform === "win32";
 // Only the global flags may come before the command's name.
@@ -77,14 +75,8 @@ function start() {
   });
 }
 
-if (parseInt(process.versions.node) < MIN_NODE) {
-  fail(
-    `decisionscope needs Node ${MIN_NODE} or later, got ${process.version}\nUpgrade Node, or use the executable`,
-  );
-} else {
-  try {
-    start();
-  } catch (error) {
-    failToStart(error);
-  }
+try {
+  start();
+} catch (error) {
+  failToStart(error);
 }

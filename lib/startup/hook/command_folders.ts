@@ -1,24 +1,30 @@
-/** The folders that a shell command may run in. */
-import { dirname } from "node:path";
+/** The folders that a shell command may run in, or ship from. */
+import { basename, dirname } from "node:path";
 import { resolveTyped, tryOrUndefined } from "../../support/paths.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import { MAX_COMMAND_FOLDERS, MAX_PATH_CHARACTERS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
-import { type Script, shippingWords, wholeWord } from "./guard.ts";
+import { userHome } from "../home.ts";
+import { workTreesOf } from "../pin_files/work_tree.ts";
 import { ENTERING_A_FOLDER, FOLDER_OPTIONS } from "./guard_rules.ts";
+import { wholeWord } from "./rule_matching.ts";
+import type { Part, Script } from "./script.ts";
 
 const ENTERS = wholeWord(ENTERING_A_FOLDER);
 /** Only the shell knows what these stand for, since the hook cannot read the environment. */
 const EXPANDED = /^~|[$*?]|:\/\//;
+const HOME = /^(~|\$HOME|\$\{HOME\})(?=$|[\\/])/;
 
-/** They are absolute, and include `start`. */
-export function foldersOf({ parts }: Script, start: string): string[] {
+/** They are absolute, and include `start`. The arguments of a part count only if it `isGuarded`. */
+export function foldersOf({ parts }: Script, start: string, isGuarded: (part: Part) => boolean): string[] {
   /** Whether each exists. */
   const folders = new Map([[start, true]]);
   function visit(from: string, target: string | undefined): string {
-    if (target === undefined || EXPANDED.test(target)) return from;
-    const folder = resolveTyped(from, target);
-    if (folder.length > MAX_PATH_CHARACTERS) return from;
+    const folder = target === undefined ? undefined : resolveWord(from, target);
+    return folder === undefined ? from : add(folder);
+  }
+
+  function add(folder: string): string {
     if (!folders.has(folder)) folders.set(folder, Boolean(tryOrUndefined(() => Deno.statSync(folder))));
     if (folders.size <= MAX_COMMAND_FOLDERS) return folder;
     throw invalidArgument(
@@ -44,7 +50,7 @@ export function foldersOf({ parts }: Script, start: string): string[] {
     if (/^(\(|pushd|push-location)$/i.test(program)) stack.push(current);
     if (/^(\)|popd|pop-location)$/i.test(program)) current = stack.pop() ?? current;
     if (ENTERS.test(program)) {
-      [previous, current] = [current, words[1] === "-" ? previous : enter(current, target)];
+      [previous, current] = [current, words[1] === "-" ? previous : enter(current, target ?? "~")];
     }
 
     // Each of these options starts where the one before it ended.
@@ -52,9 +58,35 @@ export function foldersOf({ parts }: Script, start: string): string[] {
     for (const [index, word] of words.entries()) {
       if (FOLDER_OPTIONS.includes(word)) folder = visit(folder, words[index + 1]);
     }
-    for (const path of [program, ...shippingWords(part)]) {
-      if (/[\\/]/.test(path)) visit(current, dirname(path));
+    if (/[\\/]/.test(program)) visit(current, dirname(program));
+    for (const path of isGuarded(part) ? new Set(words.slice(1)) : []) {
+      const holder = /[\\/]/.test(path) && searchableFolderOf(current, path);
+      if (holder) add(holder);
     }
   }
   return [...folders.keys()];
+}
+
+/** Whether the path could be a folder, if it starts at any of `folders`. */
+export function mayBeFolder(path: string, folders: string[]): boolean {
+  return /[\\/]$/.test(path) || EXPANDED.test(basename(path)) ||
+    folders.some((folder) => isFolder(resolveWord(folder, path)));
+}
+
+/** Many arguments with a slash are not paths, such as a branch or an image, and must not cause a failure. */
+function searchableFolderOf(from: string, path: string): string | undefined {
+  const folder = [path, dirname(path)].map((word) => resolveWord(from, word)).find(isFolder);
+  return folder && tryOrUndefined(() => workTreesOf(folder)) && folder;
+}
+
+function isFolder(path: string | undefined): boolean {
+  return path !== undefined && Boolean(tryOrUndefined(() => Deno.statSync(path).isDirectory));
+}
+
+/** Undefined if only the shell can tell where the word leads. */
+function resolveWord(from: string, word: string): string | undefined {
+  const [start, rest] = HOME.test(word) ? [userHome(), word.replace(HOME, ".")] : [from, word];
+  if (start === undefined || EXPANDED.test(rest)) return undefined;
+  const path = resolveTyped(start, rest);
+  return path.length > MAX_PATH_CHARACTERS ? undefined : path;
 }

@@ -1,11 +1,8 @@
 /** Every file that an edit may mean, and the folders that it is in. */
 import { basename, dirname, isAbsolute, join, normalize } from "node:path";
 import { firstAbsentOf, followLinks, resolveTyped, tryOrUndefined } from "../../support/paths.ts";
+import { searchDisk } from "../pin_files/disk_search.ts";
 import { CORRECTING_TOOLS, SEARCHING_TOOL } from "./hosts.ts";
-
-/** Gemini CLI searches the nearest 50 folders. This goes much further, since it does not know which are ignored. */
-const MAX_SEARCHED_FOLDERS = 5000;
-const NEVER_SEARCHED = [".git", "node_modules"];
 
 interface Edit {
   tool: string;
@@ -47,17 +44,8 @@ function pathsMeantBy({ tool, paths, folders }: Edit): string[] {
   );
 }
 
+/** Gemini CLI searches the nearest 50 folders. This goes much further, since it does not know which are ignored. */
 function filesEndingIn(ending: string, project: string): string[] {
-  const found = [];
-  const queue = [project];
-  for (const folder of queue) {
-    for (const { name, isDirectory } of tryOrUndefined(() => [...Deno.readDirSync(folder)]) ?? []) {
-      const path = join(folder, name);
-      if (name === basename(ending) && path.endsWith(ending)) found.push(path);
-      if (isDirectory && !NEVER_SEARCHED.includes(name) && queue.length < MAX_SEARCHED_FOLDERS) {
-        queue.push(path);
-      }
-    }
-  }
-  return found;
+  const { paths } = searchDisk(project, (name) => name === basename(ending), { entersRepositories: true });
+  return paths.filter((path) => path.endsWith(ending));
 }

@@ -1,17 +1,17 @@
 /** Reads a coding agent's event. One that cannot be understood is an error, since it may be a deploy. */
 import { resolveTyped } from "../../support/paths.ts";
-import { concatenate } from "../../support/bytes.ts";
+import { readAtMost, type Reader } from "../../support/bytes.ts";
 import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
-import { type Fields, isFields, parseJson } from "../../support/json.ts";
+import { type Fields, isFields, isNestedTooDeeply, parseJson, TOO_DEEP } from "../../support/json.ts";
 import {
   MAX_EDITED_FILES,
   MAX_MESSAGE_BYTES,
   MAX_MESSAGE_SIZE,
   MAX_PATH_CHARACTERS,
 } from "../../support/limits.ts";
-import type { Reader } from "../../support/lines.ts";
 import { count } from "../../support/text.ts";
 import {
+  AFTER_TOOL_EVENTS,
   BEFORE_TOOL_EVENTS,
   EDIT_TOOLS,
   FOLDER_FIELDS,
@@ -25,7 +25,7 @@ import {
 type Action =
   | { kind: "start" | "other" }
   /** `toolFolder` is where the tool runs it, if the tool says. */
-  | { kind: "command"; command: string; toolFolder?: string }
+  | { kind: "command" | "finished command"; command: string; toolFolder?: string }
   | { kind: "edit"; tool: string; paths: string[] };
 
 /** `folders` are absolute. The first is where the agent works, and any others are the rest of its workspace. */
@@ -34,12 +34,20 @@ export type AgentEvent = Action & Sender & { folders: string[] };
 const PATCHED_FILE = /^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): *(\S.*)/gm;
 
 /** `ownFolder` counts only if the event names no folder. */
-export async function readEvent(input: Reader, ownFolder: string): Promise<AgentEvent> {
-  const text = await readText(input);
+export async function readEvent(
+  input: Reader,
+  ownFolder: string,
+  onAfterTool?: () => void,
+): Promise<AgentEvent> {
+  const bytes = await readAtMost(input, MAX_MESSAGE_BYTES);
+  if (!bytes) throw badEvent(`is larger than the limit of ${MAX_MESSAGE_SIZE}`);
+  const text = new TextDecoder().decode(bytes);
+  if (isNestedTooDeeply(text)) throw badEvent(TOO_DEEP);
   const event = parseJson(text);
   if (!isFields(event)) throw badEvent(text.trim() ? "is not a JSON object" : "is empty");
 
   const eventName = requiredText(event, "hook_event_name");
+  if (AFTER_TOOL_EVENTS.includes(eventName)) onAfterTool?.();
   const folders = [[event.cwd], [event.workspace_roots].flat(), [ownFolder]]
     .map((candidates) => candidates.filter(isText)).find(({ length }) => length > 0)!;
   return {
@@ -50,22 +58,12 @@ export async function readEvent(input: Reader, ownFolder: string): Promise<Agent
   };
 }
 
-async function readText(input: Reader): Promise<string> {
-  const chunks = [];
-  const buffer = new Uint8Array(64 * 1024);
-  for (let size = 0, length; (length = await input.read(buffer)) !== null;) {
-    size += length;
-    if (size > MAX_MESSAGE_BYTES) throw badEvent(`is larger than the limit of ${MAX_MESSAGE_SIZE}`);
-    chunks.push(buffer.slice(0, length));
-  }
-  return new TextDecoder().decode(concatenate(chunks));
-}
-
 function actionOf(eventName: string, event: Fields): Action {
   if (START_EVENTS.includes(eventName)) return { kind: "start" };
-  if (!BEFORE_TOOL_EVENTS.includes(eventName)) return { kind: "other" };
+  const isAfter = AFTER_TOOL_EVENTS.includes(eventName);
+  if (!isAfter && !BEFORE_TOOL_EVENTS.includes(eventName)) return { kind: "other" };
 
-  const tool = requiredText(event, "tool_name");
+  const tool = isAfter ? "" : requiredText(event, "tool_name");
   // With a GPT model, Copilot CLI sends a patch as the whole input.
   const input = isFields(event.tool_input) ? event.tool_input : { patch: event.tool_input };
   if (EDIT_TOOLS.includes(tool)) return { kind: "edit", tool, paths: editedPaths(input).map(checkedPath) };
@@ -73,7 +71,9 @@ function actionOf(eventName: string, event: Fields): Action {
   const command = commandIn(input);
   if (!command && SHELL_TOOLS.includes(tool)) throw badEvent("has no text in its field command");
   const [toolFolder] = textsAt(input, FOLDER_FIELDS).map(checkedPath);
-  return command ? { kind: "command", command, toolFolder } : { kind: "other" };
+  return command
+    ? { kind: isAfter ? "finished command" : "command", command, toolFolder }
+    : { kind: "other" };
 }
 
 /** A command may be a list of words. VS Code keeps a task's command and its arguments in `task`. */

@@ -6,6 +6,7 @@
 /** These ship something. Other words may come before and between theirs. */
 export const SHIPPING = [
   "git push",
+  "gt submit",
   "gh|glab pr|mr|api merge",
   "gh workflow run",
   "docker|podman|buildah|helm|gem|nuget push|--push",
@@ -15,6 +16,12 @@ export const SHIPPING = [
   "kubectl|oc apply|create|replace|patch|rollout|set|scale|delete",
   "helm|helmfile upgrade|install|rollback|apply|sync",
   "vercel(@.*)? --prod|promote",
+  "skaffold run",
+  "argocd app sync",
+  "aws s3 sync",
+  "aws lambda update-function-code",
+  "supabase(@.*)? db push",
+  "g?make|just|task|rake|mage|mise|npm|pnpm|yarn|bun|deno|turbo|nx|gradlew?|composer (\\w.*[^a-z])?push([^a-z].*)?",
 ];
 
 /** A program, subcommand or task with such a name ships something too. A bare `Release` is a build setting. */
@@ -24,8 +31,8 @@ export const SHIPPING_NAMES = [
   /^(Publish|Release)[.-]/,
 ];
 
-/** A test is named after what it tests. */
-export const TEST_NAME = /^test_.*\.py$|[._](test|spec)\.\w+$/;
+/** A test is named after what it tests, and the others tell which Linux this is. */
+export const MISLEADING_NAMES = [/^test_.*\.py$|[._](test|spec)\.\w+$/, /^(lsb[_-]|os-)release$/];
 
 /** These ship nothing, whatever their arguments say. Only the options below may come between their words. */
 export const HARMLESS = [
@@ -75,12 +82,27 @@ export const RUNNING_TEXT = [
 
 /** These change the files that they name. */
 export const CHANGING_FILES = [
-  "rm|mv|cp|ln|tee|truncate|unlink",
-  "git rm|mv",
+  "rm|mv|cp|ln|tee|truncate|unlink|rsync|install|sponge|trash(-put)?",
+  "git rm|mv|clean|stash",
   "git checkout|restore --source|--ours|--theirs",
-  "sed|perl -[a-z0]?[a-z]?i.*|--in-place",
+  "git checkout -|[^-].* [^-].*",
+  "git restore -[a-z]*s.*",
+  "sed|perl|yq -[a-z0]?[a-z]?i.*|--in-?place",
   "find -delete",
   "(remove|move|copy|rename|new)-item|(set|add|clear)-content|out-file|del|move|copy|ren",
+];
+
+/** A command that starts like this only undoes an edit that is not committed. */
+export const RESTORING_FILES = ["git checkout --"];
+/** A plain copy to a file of another name leaves the pins as they are. */
+export const COPYING = "cp|copy|copy-item";
+/** The file after one of these is left alone. */
+export const EXCLUDING_OPTIONS = "--exclude";
+
+/** After these, the pin files may be those of other commits. */
+export const BRINGING_IN_COMMITS = [
+  "git pull|merge|rebase|switch|checkout|reset|cherry-pick",
+  "gh pr checkout",
 ];
 
 export const ENTERING_A_FOLDER = "cd|chdir|pushd|sl|(set|push)-location";

@@ -1,9 +1,8 @@
 /** Finds the pin files that govern anything in some folders: those above, on the disk, and those below, through git. */
 import { basename, dirname } from "node:path";
-import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
-import { count, oneLine } from "../../support/text.ts";
-import { type ListedFile, listPinFiles } from "./git.ts";
-import { followLinks, isInside, nameFrom, PIN_FILE_NAME } from "../../support/paths.ts";
+import { followLinks, hasPinFileName, isInside, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
+import type { TimeLimit } from "../time_limit.ts";
+import { type IgnoreRule, type ListedFile, listPinFiles, lockFileRules } from "./git.ts";
 import { entryAt, pinFilesAbove, workTreesOf } from "./work_tree.ts";
 
 export interface SearchResult {
@@ -11,6 +10,12 @@ export interface SearchResult {
   paths: string[];
   /** The files that git knows of, and the disk does not have. */
   missing: ListedFile[];
+  hiddenFromCi: HiddenFile[];
+}
+
+/** A file that `git add` leaves out because of a rule, or with no rule, one whose name is in the wrong letter case. */
+export interface HiddenFile extends ListedFile {
+  rule?: IgnoreRule;
 }
 
 /**
@@ -19,7 +24,7 @@ export interface SearchResult {
  */
 export async function findInFolders(
   folders: string[],
-  { isWholeRepository = false, signal }: { isWholeRepository?: boolean; signal?: AbortSignal } = {},
+  { isWholeRepository = false, timeLimit }: { isWholeRepository?: boolean; timeLimit: TimeLimit },
 ): Promise<SearchResult[]> {
   const places = folders.map((given) => {
     const real = followLinks(given);
@@ -27,8 +32,10 @@ export async function findInFolders(
   });
   const listings = new Map<string, LocatedFile[]>();
   for (const top of new Set(places.flatMap(({ tops }) => tops))) {
-    const own = places.filter(({ tops }) => tops[0] === top).map(({ real }) => real);
-    listings.set(top, (await listPinFiles(top, own, signal)).map(locate));
+    // For a superproject, the search ends at the top of its submodule.
+    const own = places.filter(({ tops }) => tops.includes(top))
+      .map(({ real, tops }) => tops[tops.indexOf(top) - 1] ?? real);
+    listings.set(top, await locatePinFiles(top, own, timeLimit));
   }
 
   return places.map(({ given, real, tops }) => {
@@ -38,53 +45,41 @@ export async function findInFolders(
         folders.some(isRelated) || (isWholeRepository && index === 0 && state !== "untracked")
       )
     );
-    const present = listed.filter(({ isPresent }) => isPresent).map(({ path }) => path).filter(
-      hasPinFileName,
-    );
+    const present = listed.filter(({ isPresent, path }) => isPresent && hasPinFileName(path));
+    const below = present.map(({ path }) => path).filter(isSpelledRight);
     const above = [...new Set([real, given])].flatMap(pinFilesAbove);
     return {
-      paths: [...new Set([...above, ...present])].sort((a, b) => dirname(a) < dirname(b) ? -1 : 1),
+      paths: [...new Set([...above, ...below])].sort((a, b) => dirname(a) < dirname(b) ? -1 : 1),
       missing: listed.filter(({ isPresent }) => !isPresent),
+      hiddenFromCi: present.filter(({ path, rule }) => rule || !isSpelledRight(path)),
     };
   });
 }
 
-interface LocatedFile extends ListedFile {
+interface LocatedFile extends HiddenFile {
   isPresent: boolean;
   /** Its folder as git spells it, and as the disk does. They may differ in case or in Unicode form. */
   folders: string[];
 }
 
-function locate(file: ListedFile): LocatedFile {
-  const folder = dirname(file.path);
-  return { ...file, isPresent: entryAt(file.path) !== undefined, folders: [folder, followLinks(folder)] };
-}
-
-export function hasPinFileName(path: string): boolean {
-  return basename(path).toLowerCase() === PIN_FILE_NAME;
-}
-
-/** The error for files that are missing. Their names start at `base`. */
-export function partialCheckout(missing: ListedFile[], base: string): DecisionscopeError {
-  const [{ path, state }] = missing;
-  const name = oneLine(nameFrom(base, path));
-  // Deno gets such a name with U+FFFD in it, and then cannot open it.
-  if (name.includes("\ufffd")) {
-    return invalidArgument(`The path of ${name} is not UTF-8`, "Rename its folder");
-  }
-
-  const others = new Set(missing.map(({ path }) => path)).size - 1;
-  const [problem, remedy] = state === "sparse"
-    ? [
-      "is outside this sparse checkout",
-      "Check it out with git sparse-checkout add, or git sparse-checkout disable",
-    ]
-    : [
-      "was deleted, but git still tracks it",
-      "Restore it with git restore. If it was moved or is no longer needed, tell git with git add --all",
-    ];
-  return invalidArgument(
-    `${name} ${problem}${others > 0 ? `, and ${count(others, "more file")} cannot be found either` : ""}`,
-    `${remedy}. To leave it out of verify, name other folders or files`,
+async function locatePinFiles(top: string, folders: string[], timeLimit: TimeLimit): Promise<LocatedFile[]> {
+  const { tracked = [], untracked = [] } = Object.groupBy(
+    await listPinFiles(top, folders, timeLimit),
+    ({ state }) => state === "untracked" ? state : "tracked",
   );
+  // The disk may spell a tracked file in another way than git does.
+  const known = new Set(untracked.length > 0 ? tracked.map(({ path }) => realPathOf(path)) : []);
+  const added = untracked.filter(({ path }) => entryAt(path)?.isSymlink || !known.has(realPathOf(path)));
+  const rules = await lockFileRules(top, added.map(({ path }) => path).filter(isSpelledRight), timeLimit);
+  return [...tracked, ...added].map(({ path, state }) => ({
+    path,
+    state,
+    rule: rules.get(path),
+    isPresent: entryAt(path) !== undefined,
+    folders: [dirname(path), followLinks(dirname(path))],
+  }));
+}
+
+function isSpelledRight(path: string): boolean {
+  return basename(path) === PIN_FILE_NAME;
 }

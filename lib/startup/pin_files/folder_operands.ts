@@ -1,6 +1,6 @@
 /** Puts pin files in the place of the folders on a command line. It refuses a folder rather than leave one out. */
 import { resolve } from "node:path";
-import { invalidArgument } from "../../support/errors.ts";
+import { asFailure, invalidArgument, withHint } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
 import {
   followLinks,
@@ -10,25 +10,33 @@ import {
   realPathOf,
   tryOrUndefined,
 } from "../../support/paths.ts";
-import { findInFolders, partialCheckout } from "./find_in_folders.ts";
+import type { TimeLimit } from "../time_limit.ts";
+import { findInFolders } from "./find_in_folders.ts";
+import { hiddenFromCi, partialCheckout } from "./refusals.ts";
 import { submodulesOf, workTreesOf } from "./work_tree.ts";
 
 /** Relative names, given and returned, start at `folder`. `submodules` are those that were left out. */
 export async function expandFolders(
   operands: string[],
   folder: string,
+  timeLimit: TimeLimit,
 ): Promise<{ names: string[]; submodules: string[] }> {
   const base = realPathOf(folder);
   const folders = operands
     .filter((name) => tryOrUndefined(() => Deno.statSync(resolve(base, name)).isDirectory))
     .map((name) => inWorkTree(name, base));
-  const results = await findInFolders(folders.map(({ name }) => resolve(base, name)));
+  const results = await findInFolders(folders.map(({ name }) => resolve(base, name)), { timeLimit })
+    .catch((error) => failOrElse(error, "Or name the pin files, which needs no git"));
 
   const found = new Map<string, string[]>();
   const leftOut = new Set<string>();
   for (const [index, { name, real, top }] of folders.entries()) {
-    const { paths, missing } = results[index];
-    if (missing.length > 0) throw partialCheckout(missing, base);
+    const { paths, missing, hiddenFromCi: hidden } = results[index];
+    if (missing.length > 0) {
+      failOrElse(partialCheckout(missing, base), "To leave it out, name other folders or files");
+    }
+    const refusal = hiddenFromCi(hidden, base, operands.map((name) => resolve(base, name)));
+    if (refusal) throw refusal;
 
     // An entry may outlive its submodule, when the files have become the repository's own.
     const submodules = submodulesOf(top).filter((submodule) =>
@@ -42,7 +50,7 @@ export async function expandFolders(
     }
     for (const submodule of submodules) if (isInside(real, submodule)) leftOut.add(submodule);
 
-    if (paths.length === 0) {
+    if (paths.length + hidden.length === 0) {
       const inSubmodules = leftOut.size > 0 ? ". To check the pins of a submodule, name its folder" : "";
       throw invalidArgument(
         `There is no pin file (${PIN_FILE_NAME}) in, above or below ${labelOf(name)}`,
@@ -57,6 +65,12 @@ export async function expandFolders(
     names: operands.flatMap((name) => found.get(name) ?? name),
     submodules: [...leftOut].map((path) => nameFrom(base, path)),
   };
+}
+
+/** Adds a way out that only a command line with operands has. */
+function failOrElse(error: unknown, wayOut: string): never {
+  const failure = asFailure(error);
+  throw withHint(failure, `${failure.hint}. ${wayOut}`);
 }
 
 function inWorkTree(name: string, base: string): { name: string; real: string; top: string } {

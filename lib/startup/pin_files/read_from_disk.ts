@@ -1,6 +1,6 @@
 /** Reads the pin files of a run, before permissions are narrowed. Using them later needs none. */
 import { dirname, resolve } from "node:path";
-import { concatenate } from "../../support/bytes.ts";
+import { readAtMost } from "../../support/bytes.ts";
 import {
   type DecisionscopeError,
   invalidArgument,
@@ -10,7 +10,7 @@ import {
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE, MAX_PIN_FILES } from "../../support/limits.ts";
 import { pastLimit } from "../../support/line_errors.ts";
 import { count, oneLine, withoutTokens } from "../../support/text.ts";
-import { explainFileError } from "../../support/file_errors.ts";
+import { explainFileError, unusableFile, whyNotRegularFile } from "../../support/file_errors.ts";
 import { type Access, pathFrom, realPathOf, tryOrUndefined } from "../../support/paths.ts";
 
 /** Plain data, because it is posted to the executable's worker. */
@@ -39,7 +39,10 @@ interface Options {
   patternHint: string;
 }
 
-export function loadPinFiles(names: string[], { base, access, pipes, patternHint }: Options): LoadedPinFiles {
+export async function loadPinFiles(
+  names: string[],
+  { base, access, pipes, patternHint }: Options,
+): Promise<LoadedPinFiles> {
   const files = new Map<string, LoadedFile>();
   const failures: PlainError[] = [];
   let bytesLeft = MAX_MESSAGE_BYTES;
@@ -47,16 +50,14 @@ export function loadPinFiles(names: string[], { base, access, pipes, patternHint
   const realBase = realPathOf(base);
   const isDirect = (name: string, realPath: string) => resolve(realBase, name) === realPath;
 
-  function add(name: string, path: string, label: string): void {
-    const { isFile, isDirectory } = Deno.statSync(path);
-    if (isDirectory || (!isFile && !pipes?.has(name))) {
-      const problem = isDirectory ? "it is a folder" : "it is not a regular file";
-      throw invalidArgument(`Cannot use ${label}: ${problem}`, "Give the path of a file");
-    }
+  async function add(name: string, path: string, label: string): Promise<void> {
+    const problem = whyNotRegularFile(Deno.statSync(path), { mayBePipe: pipes?.has(name) });
+    if (problem) throw unusableFile(label, problem);
     const realPath = realPathOf(path);
     if (!files.has(realPath)) {
-      const bytes = readAtMost(path, bytesLeft + 1);
-      bytesLeft -= bytes.length;
+      const bytes = await readFileAtMost(path, bytesLeft);
+      bytesLeft -= bytes?.length ?? Infinity;
+      if (!bytes) return;
       files.set(realPath, { name, folders: [], realPath, bytes });
     }
     const file = files.get(realPath)!;
@@ -69,7 +70,7 @@ export function loadPinFiles(names: string[], { base, access, pipes, patternHint
     const path = pathFrom(base, name);
     const label = oneLine(withoutTokens(name));
     try {
-      add(name, path, label);
+      await add(name, path, label);
     } catch (error) {
       const absence = explainAbsence(error, { path, label, patternHint });
       failures.push(toPlainError(absence ?? explainFileError(error, "read", { path, label, access })));
@@ -100,21 +101,11 @@ function explainAbsence(
     );
 }
 
-const buffer = new Uint8Array(64 * 1024);
-
-/** Stops soon after `most` bytes, so that a huge or endless file costs no more than that. */
-export function readAtMost(path: string, most: number): Uint8Array {
+/** Its reads are synchronous, which is faster for many small files. */
+export async function readFileAtMost(path: string, maxBytes: number): Promise<Uint8Array | undefined> {
   const handle = Deno.openSync(path);
   try {
-    const chunks = [];
-    for (
-      let total = 0, length;
-      total < most && (length = handle.readSync(buffer)) !== null;
-      total += length
-    ) {
-      chunks.push(buffer.slice(0, length));
-    }
-    return concatenate(chunks);
+    return await readAtMost({ read: (buffer) => Promise.resolve(handle.readSync(buffer)) }, maxBytes);
   } finally {
     handle.close();
   }

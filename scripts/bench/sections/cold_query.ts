@@ -29,14 +29,14 @@ export async function coldQuery(bench: Bench): Promise<Row[]> {
   });
   const slower = Math.max(released.ms, source.ms);
   return [{
-    measure: "Cold query",
+    measure: "One query, with start-up",
     result: `${seconds(slower)}, or ${rounded(slower / floor.ms)} times a bare \`fetch\``,
     guards: {
       "at most 2.75 times a bare fetch": slower <= 2.75 * floor.ms,
       "2.5 times faster than mcporter": 2.5 * slower <= mcporter.ms,
     },
   }, {
-    measure: "Through the npm package",
+    measure: "One query through the npm package",
     result: `${seconds(npm.ms)}; mcporter takes ${seconds(mcporter.ms)}`,
     guards: { "faster than mcporter": npm.ms < mcporter.ms },
   }];

@@ -31,7 +31,7 @@ export async function gate(bench: Bench): Promise<Row[]> {
       "no more round trips than in format 1": Math.round(plain.trips - old.trips) <= 0,
     },
   }, {
-    measure: "With `--concurrency 32`",
+    measure: "`verify --concurrency 32`, 100 pins",
     result: `${seconds(wide.ms)}: start-up and ${rounded(wide.trips)} round trips`,
     guards: { "at most 6 round trips": wide.trips <= 6 },
   }, await outage(bench)];
@@ -47,7 +47,7 @@ async function outage(bench: Bench): Promise<Row> {
     return { ms };
   });
   return {
-    measure: "1,000 pins, record down",
+    measure: "`verify`, 1,000 pins, record down",
     result: `Fails in ${seconds(gate.ms)}`,
     // The waits between retries are random within a factor of two, and the gate waits for the slowest of eight.
     guards: { "at most twice as long as one call": gate.ms <= 2 * call.ms },

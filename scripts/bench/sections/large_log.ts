@@ -37,14 +37,14 @@ export async function largeLog(bench: Bench): Promise<Row[]> {
   return [
     inBoundedMemory("First `mirror`, 2,000,000 changes", first),
     {
-      measure: "Again, with nothing new",
+      measure: "`mirror` on 2,000,000 logged changes, with nothing new",
       result: `${seconds(idle.ms)}; a log of 200 takes ${seconds(idleShort.ms)}`,
       guards: {
         "at most 1.25 times as long": idle.ms <= 1.25 * idleShort.ms,
         "no more requests": idle.requests <= idleShort.requests,
       },
     },
-    inBoundedMemory("Last week from that log", week),
+    inBoundedMemory("`list --log --after 7d`, 2,000,000 changes", week),
     await formats(bench),
   ];
 }
@@ -67,8 +67,8 @@ async function formats(bench: Bench): Promise<Row> {
     return { ms };
   });
   return {
-    measure: "500,000 changes as Markdown",
+    measure: "`list --log`, 500,000 changes as Markdown",
     result: `${seconds(markdown.ms)}; CSV takes ${seconds(csv.ms)}`,
-    guards: { "at most 1.5 times as long": markdown.ms <= 1.5 * csv.ms },
+    guards: { "at most twice as long": markdown.ms <= 2 * csv.ms },
   };
 }

@@ -29,8 +29,14 @@ export async function manyPins(bench: Bench): Promise<Row[]> {
   }
 
   return [
-    await growth("10,000 changed pins, one question", changedPins, { sizes: [2500, 10_000], atMost: 5 }),
-    await growth("`--accept-all`, 10,000 pins", acceptAll, { sizes: [2500, 10_000], atMost: 5 }),
+    await growth("`verify`, 10,000 changed pins of one question", changedPins, {
+      sizes: [2500, 10_000],
+      atMost: 5,
+    }),
+    await growth("`pin --refresh --accept-all`, 10,000 pins", acceptAll, {
+      sizes: [2500, 10_000],
+      atMost: 5,
+    }),
   ];
 }
 

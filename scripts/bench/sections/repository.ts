@@ -27,47 +27,64 @@ async function verifyRow(bench: Bench, top: string, pinFiles: string[]): Promise
   return {
     measure: "`verify .`, 100,000 files",
     result: `${seconds(found.ms)}; naming its 200 pin files takes ${seconds(named.ms)}`,
-    guards: { "at most 2.5 times as long as naming them": found.ms <= 2.5 * named.ms },
+    guards: { "at most 1.5 times as long as naming them": found.ms <= 1.5 * named.ms },
   };
 }
 
 async function hookRows(bench: Bench, large: string, small: string): Promise<Row[]> {
   await using site = await openSite(bench);
-  function before(cwd: string, tool_name: string, tool_input: object): Program {
+  function hookFor(
+    cwd: string,
+    tool_name: string,
+    tool_input: object,
+    hook_event_name = "PreToolUse",
+  ): Program {
     const from = Deno.makeTempFileSync({ dir: bench.home });
     Deno.writeTextFileSync(
       from,
-      JSON.stringify({ hook_event_name: "PreToolUse", cwd, tool_name, tool_input }),
+      JSON.stringify({ hook_event_name, cwd, tool_name, tool_input }),
     );
     return redirected(site.ours("hook"), { from });
   }
   const subjects = [
     redirected(site.ours("--version"), { from: "/dev/null" }),
-    before(large, "Bash", { command: "git status" }),
-    before(large, "Bash", { command: "git push" }),
-    ...[large, small].map((top) => before(top, "Edit", { file_path: "services/0/0/0.ts" })),
+    hookFor(large, "Bash", { command: "git status" }),
+    hookFor(large, "Bash", { command: "git status" }, "PostToolUse"),
+    hookFor(large, "Bash", { command: "git push" }),
+    ...[large, small].map((top) => hookFor(top, "Edit", { file_path: "services/0/0/0.ts" })),
   ];
-  const [version, unguarded, guarded, edit, smallEdit] = await inTurns(subjects, 21, async (program) => {
-    const { stdout, stderr, ms, requests } = await site.run(program);
-    assert.match(stdout + stderr, /^([\d.]+\n)?$/);
-    return { ms, requests };
-  });
+  const [version, unguarded, afterwards, guarded, edit, smallEdit] = await inTurns(
+    subjects,
+    21,
+    async (program) => {
+      const { stdout, stderr, ms, requests } = await site.run(program);
+      assert.match(stdout + stderr, /^([\d.]+\n)?$/);
+      return { ms, requests };
+    },
+  );
   return [{
-    measure: "`hook`, unguarded command",
+    measure: "`hook` before an ordinary command",
     result: `${seconds(unguarded.ms)}, no request; \`--version\` takes ${seconds(version.ms)}`,
     guards: {
       "no request": unguarded.requests === 0,
       "at most 1.3 times as long as --version": unguarded.ms <= 1.3 * version.ms,
     },
   }, {
-    measure: "`hook`, edit",
+    measure: "`hook` after an ordinary command",
+    result: `${seconds(afterwards.ms)}, no request`,
+    guards: {
+      "no request": afterwards.requests === 0,
+      "as long as before it, give or take a tenth": afterwards.ms <= 1.1 * unguarded.ms,
+    },
+  }, {
+    measure: "`hook` before an edit",
     result: `${seconds(edit.ms)}; in a small repository, ${seconds(smallEdit.ms)}`,
     guards: {
       "a request for the folder's pin, and whoami": edit.requests === 2,
       "at most 1.2 times as long as in a small repository": edit.ms <= 1.2 * smallEdit.ms,
     },
   }, {
-    measure: "`hook`, `git push`",
+    measure: "`hook` before `git push`",
     result: `${seconds(guarded.ms)}, ${rounded(guarded.requests)} requests`,
     guards: { "a request for each pin, and whoami": guarded.requests === SERVICES + 1 },
   }];

@@ -33,8 +33,8 @@ export async function week(bench: Bench): Promise<Row[]> {
   }
   return [
     await list("`list --after 7d`, 40,000 changes", endingNow(CHANGES), 6),
-    await list("Ten years of changes", endingNow(365_000), 6),
-    await list("After a quiet weekend", endingNow(CHANGES, { quietDays: 2 }), 16),
+    await list("`list --after 7d`, 365,000 changes", endingNow(365_000), 6),
+    await list("`list --after 7d`, after a quiet weekend", endingNow(CHANGES, { quietDays: 2 }), 16),
     await overMcp(bench),
   ];
 }
@@ -56,7 +56,7 @@ async function overMcp(bench: Bench): Promise<Row> {
     return { ms: performance.now() - began, found: changes.length, callsLeft: Number(has_more) };
   });
   return {
-    measure: "That week over MCP",
+    measure: "MCP, last week of 40,000 changes",
     result: `First changes in ${seconds(plain.ms)}; filtered, all in ${seconds(filtered.ms)}`,
     guards: {
       "the first call has changes": plain.found > 0,

@@ -1,7 +1,7 @@
 /** What a question about the whole record costs: 40,000 changes, and 150 ms a request. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DAY_MS } from "../../../lib/support/time.ts";
+import { DAY_MS } from "../../../lib/schemas/time.ts";
 import type { ChangePage } from "../../../mod.ts";
 import { McpHost } from "../../load/mcp_host.ts";
 import { type Feed, idOf, isOverdue } from "../../load/payloads.ts";
@@ -51,8 +51,8 @@ export async function wholeFeed(bench: Bench): Promise<Row[]> {
   const sparseRow = row("MCP search of 40,000 changes, few matches", sparse, 4.5);
   return [
     row("`list --search`, 40,000 changes", search, 4.5),
-    row("`list --overdue`", overdue, 4.5),
-    row("`list --search`, with 30,000 of them from one hour", uneven, 2.5),
+    row("`list --overdue`, 40,000 changes", overdue, 4.5),
+    row("`list --search`, 30,000 of 40,000 in one hour", uneven, 2.5),
     { ...sparseRow, guards: { ...sparseRow.guards, "one call": sparse.calls === 1 } },
     await denseSearch(bench),
     await memory(bench),

@@ -1,0 +1,26 @@
+/** Looks for files without git. It is bounded, since the folder may be huge and an agent is waiting. */
+import { join } from "node:path";
+import { MAX_SEARCHED_FOLDERS } from "../../support/limits.ts";
+import { tryOrUndefined } from "../../support/paths.ts";
+
+const NEVER_SEARCHED = [".git", "node_modules"];
+
+/** The files in and below `root` whose names are wanted, nearest first. It follows no link to a folder. */
+export function searchDisk(
+  root: string,
+  isWanted: (name: string) => boolean,
+  { entersRepositories = false } = {},
+): { paths: string[]; isComplete: boolean } {
+  const paths = [];
+  const queue = [root];
+  for (const [index, folder] of queue.entries()) {
+    if (index === MAX_SEARCHED_FOLDERS) break;
+    const entries = tryOrUndefined(() => [...Deno.readDirSync(folder)]) ?? [];
+    if (folder !== root && !entersRepositories && entries.some(({ name }) => name === ".git")) continue;
+    for (const { name, isDirectory } of entries) {
+      if (!isDirectory && isWanted(name)) paths.push(join(folder, name));
+      if (isDirectory && !NEVER_SEARCHED.includes(name)) queue.push(join(folder, name));
+    }
+  }
+  return { paths, isComplete: queue.length <= MAX_SEARCHED_FOLDERS };
+}
