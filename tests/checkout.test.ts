@@ -29,6 +29,8 @@ Deno.test("after a pull, the agent is given the pin files of the last 10 minutes
     setAge(dir, name, 11);
   }
   allows(await dir.hook(after("git pull")));
+  rmSync(dir.at("services/search/decisions.lock"));
+  allows(await dir.hook(after("git pull")));
   setAge(dir, "services/billing/decisions.lock", 9);
   allows(await dir.hook(after("git status")));
   assert.deepEqual(dir.asked(), []);
@@ -62,6 +64,7 @@ Deno.test("a failure of git matters only where something may be pinned", async (
   const inBare = (command) => dir.hook({ ...shell(command), cwd: bare.path });
   bare.git("init", "clone");
   bare.write("clone/decisions.lock", pins("billing"));
+  bare.write("node_modules/a/decisions.lock", pins("billing"));
   breakGit(bare);
   allows(await inBare("git push"));
   fails(await inBare(`git push && cd "${dir.path}" && git push`), 2, /Stop billing/);
@@ -73,12 +76,22 @@ Deno.test("a failure of git matters only where something may be pinned", async (
   fails(await inBare("git push"), 2, /git failed/);
 });
 
+Deno.test("a failure of git matters in a submodule that a pin above it governs", async () => {
+  using library = repositoryWith();
+  using dir = project();
+  dir.git("submodule", "add", library.path, "library");
+  breakGit(dir);
+  fails(await dir.hook({ ...shell("git push"), cwd: dir.at("library") }), 2, /git failed/);
+});
+
 Deno.test("a folder that cannot be searched blocks a command", unixOnly, async () => {
   using dir = repositoryWith();
   using pinned = project();
   Deno.symlinkSync("loop", dir.at("loop"));
   fails(await pinned.hook({ ...shell("git push"), cwd: dir.at("loop") }), 2, /Cannot read .*loop/);
-  allows(await pinned.hook({ ...shell("./deploy loop/a /dev/stdin"), cwd: dir.path }));
+  dir.write("closed/a", "");
+  Deno.symlinkSync(".git", dir.at("closed/.git"));
+  allows(await pinned.hook({ ...shell("./deploy loop/a closed/a"), cwd: dir.path }));
 });
 
 Deno.test("a pin file that was found is not read unless it is a regular file", unixOnly, async () => {

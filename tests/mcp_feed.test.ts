@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { ChangeLister, LIST_CHANGES } from "../lib/mcp/list_changes.ts";
 import { onFakeClock } from "./support/clock.ts";
 import { at, cursorOf, listOverMcp, timedFeedOf, timedPage } from "./support/feeds.ts";
-import { answer, scripted, status } from "./support/scripted.ts";
+import { answer, never, scripted, status } from "./support/scripted.ts";
 
 const MINUTE_MS = 60_000;
 const inMinutes = (n, minutes, fields) => at(n, Date.now() + minutes * MINUTE_MS, fields);
@@ -83,4 +83,16 @@ Deno.test("after a 429 the search ends in order, and so does the server's next o
     assert.ok(refusals > 0 && refusals < 8, `${refusals} refusals`);
     assert.deepEqual([(await list({ search: "zebra" })).changes, load.refusals], [zebras, refusals]);
   });
+});
+
+Deno.test("a call that ends aborts the requests that read ahead", async () => {
+  const rows = hourly(12_000, (n) => n === 1100);
+  const stalled = [];
+  const record = datedFeedOf(rows, ({ params, init }) => {
+    if (parseInt(params.arguments.since) < Date.parse(rows[3000].changed_at)) return undefined;
+    stalled.push(init.signal);
+    return never();
+  });
+  assert.deepEqual((await listerFor(record)({ search: "zebra", limit: 1 })).changes, [rows[1100]]);
+  assert.deepEqual(new Set(stalled.map(({ aborted }) => aborted)), new Set([true]));
 });

@@ -235,3 +235,28 @@ Deno.test("while rows move, share a time or lie in the future, and whatever a gu
   await fc.assert(property, { ...SEEDED, numRuns: 200, endOnFailure: true });
   assert.ok(met.guesses > 1000 && met.moves > 1000 && met.failures > 10, JSON.stringify(met));
 });
+
+Deno.test("while the first stretch waits, it holds no more than 64 pages", async () => {
+  const rows = hourly(3000);
+  let requestsMeanwhile;
+  const { client, seen } = scripted(async (request) => {
+    if (request.params.arguments.since === cursorOf(rows[19])) {
+      for (let turn = 0; turn < 500; turn++) await nextTurn();
+      requestsMeanwhile = seen.length - 4;
+    }
+    return answer(request, pageAfter(rows, request.params.arguments.since, 5));
+  }, { retries: 1 });
+  assert.equal((await list(client)).length, rows.length);
+  assert.ok(requestsMeanwhile > 8 && requestsMeanwhile <= 64, `${requestsMeanwhile} requests`);
+});
+
+Deno.test("if it gives up on a rate limit after guessing, the hint says how to read in order", async () => {
+  for (const [from, hasHint] of [[2, false], [20, true]]) {
+    const limited = () =>
+      recordOf(hourly(500), { intercept: ({ n }) => n >= from && status(429, { "retry-after": "3000" }) });
+    const { stderr } = await runInProcess(["list"], { record: limited() });
+    assert.deepEqual([/429/.test(stderr), /--retries 0/.test(stderr)], [true, hasHint]);
+    const { hint } = await failure(list(limited().client), "rate_limited");
+    assert.equal(/retries set to 0/.test(hint), hasHint);
+  }
+});

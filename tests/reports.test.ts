@@ -249,7 +249,11 @@ Deno.test("a question that finds another entry, or none, is first taken for a dr
       ]
     ) {
       const [before, after = ""] = report.split(search);
-      assert.equal(/may have been dropped/.test(before) && /remove\s[^]*this pin/.test(after), isSuspect, report);
+      assert.equal(
+        /may have been dropped/.test(before) && /remove\s[^]*this pin/.test(after),
+        isSuspect,
+        report,
+      );
       assert.doesNotMatch(before, /narrower|delete/);
     }
   }

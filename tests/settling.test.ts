@@ -161,3 +161,25 @@ Deno.test("a head a few seconds past the record's Date is replaced by the presen
   assert.equal((await pages.next()).value.cursor, cursorOf(rows[0]));
   await pages.return();
 });
+
+Deno.test("a slow reply does not settle what was fresh when the record read the page", async () => {
+  await onFakeClock(async () => {
+    const [late, first] = [at(0, Date.now() - 500), at(1, Date.now())];
+    const rows = [first];
+    pause(1000).then(() => rows.unshift(late));
+    const { client } = datedFeedOf(rows, { delays: ({ n }) => n === 1 ? [0, 5000] : [] });
+    assert.deepEqual(await changesOf(drain(client, { since: "0_" })), [late, first]);
+  });
+});
+
+Deno.test("each poll has the changes that were made before it", async () => {
+  const { seconds } = await onFakeClock(async () => {
+    const rows = [];
+    const pages = watch(datedFeedOf(rows).client, { intervalMs: 60_000 });
+    await pages.next();
+    pause(59_500).then(() => rows.push(at(0, Date.now())));
+    assert.deepEqual((await pages.next()).value.changes, rows);
+    await pages.return();
+  });
+  assert.ok(seconds < 64, `it came after ${seconds} s`);
+});
