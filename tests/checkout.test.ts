@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
+import { mock } from "node:test";
 import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
 import { allows, BILLING, contextOf, pins, project, RESULTS, shell, START } from "./support/hook.ts";
@@ -111,6 +112,15 @@ Deno.test("outside a work tree, the pins below count if there is one in or above
   fails(await dir.hook(shell("./deploy")), 2, /Stop billing/);
   assert.match(contextOf(await dir.hook({ ...START, cwd: dir.at("services") })), /Stop billing/);
   allows(await dir.hook({ ...shell("./deploy"), cwd: dir.at("services/search") }));
+
+  Deno.mkdirSync(dir.at("services/billing/.git"));
+  fails(await dir.hook(shell("./deploy")), 2, /Stop billing/);
+  const { readDirSync } = Deno;
+  const denied = mock.method(Deno, "readDirSync", (path) => {
+    if (path.endsWith("billing")) throw new Deno.errors.PermissionDenied();
+    return readDirSync(path);
+  });
+  fails(await dir.hook(shell("./deploy")).finally(() => denied.mock.restore()), 2, /billing cannot be read/);
 
   dir.git("init", "services/billing");
   allows(await dir.hook(shell("./deploy")));

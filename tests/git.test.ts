@@ -57,6 +57,15 @@ Deno.test("an untracked pin file that a rule for lock files ignores is refused, 
   }
 });
 
+Deno.test("for a rule that only this user has, the advice is a line that the team gets too", async () => {
+  using dir = repositoryWith();
+  dir.write(".git/info/exclude", "*.lock\n");
+  dir.write("decisions.lock", PIN);
+  await refusedEverywhere(dir, /info\/exclude:1.*!decisions\.lock to the repository's \.gitignore/s);
+  dir.write(".gitignore", "!decisions.lock\n");
+  exits(await inProcess(dir, "verify", "."), 0);
+});
+
 Deno.test("any other rule is a choice, and pin saves if git fails", async () => {
   for (
     const rules of ["decisions.lock", "pay/*", "*.lock\n!decisions.lock", "*\n!*/\n!*.lock", "*.lock\npay/"]

@@ -194,6 +194,11 @@ const NOT_GUARDED = lines`
   cp decisions.lock{,.bak}
   rsync -a --exclude=decisions.lock src/ out/
   yq . decisions.lock
+  git -C services/checkout diff main decisions.lock
+  git -C services/checkout restore decisions.lock
+  git add services/checkout web decisions.lock
+  git diff stash -- decisions.lock
+  git clean -fd -e decisions.lock
 `;
 
 const ONLY_A_PERSON = lines`
@@ -231,6 +236,7 @@ const ONLY_A_PERSON = lines`
   git checkout renewed -- decisions.lock
   git -C pay checkout origin/main decisions.lock
   git checkout - -- decisions.lock
+  git checkout "main@{1 day ago}" -- decisions.lock
   git restore -s main decisions.lock
   git restore decisions.lock -sHEAD~1
   git clean -f decisions.lock
@@ -310,6 +316,7 @@ Deno.test("a command may run in each folder that it enters or names a program in
         homedir(),
       ]],
       ["cat a/b/x && kubectl apply --filename=../other/*.yaml; npm publish ./a", ["../other", "a"]],
+      ["aws s3 sync ../other/not/built s3://b; helm upgrade w a/*/b; cd a/b/$NAME", ["../other", "a", "a/b"]],
       ["git push origin feature/x && docker push acme/web:1 && ship https://example.com/a", []],
     ]
   ) {

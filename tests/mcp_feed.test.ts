@@ -96,3 +96,11 @@ Deno.test("a call that ends aborts the requests that read ahead", async () => {
   assert.deepEqual((await listerFor(record)({ search: "zebra", limit: 1 })).changes, [rows[1100]]);
   assert.deepEqual(new Set(stalled.map(({ aborted }) => aborted)), new Set([true]));
 });
+
+Deno.test("after counts among many changes from the future", async () => {
+  const rows = Array.from({ length: 300 }, (_, n) => inMinutes(n, 10 + n));
+  for (const filter of [{}, { status: ["open"] }]) {
+    const page = await pageOf({ ...filter, after: rows[290].changed_at }, datedFeedOf(rows));
+    assert.deepEqual(page.changes, rows.slice(290));
+  }
+});

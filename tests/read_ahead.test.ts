@@ -8,7 +8,7 @@ import { onFakeClock } from "./support/clock.ts";
 import { at, cursorOf, feedOf } from "./support/feeds.ts";
 import { fails } from "./support/process.ts";
 import { SEEDED } from "./support/samples.ts";
-import { answer, failure, scripted, status } from "./support/scripted.ts";
+import { answer, failure, never, scripted, status } from "./support/scripted.ts";
 
 const HOUR_MS = 3_600_000;
 const timeOf = (row) => Date.parse(row.changed_at);
@@ -242,7 +242,7 @@ Deno.test("while the first stretch waits, it holds no more than 64 pages", async
   const { client, seen } = scripted(async (request) => {
     if (request.params.arguments.since === cursorOf(rows[19])) {
       for (let turn = 0; turn < 500; turn++) await nextTurn();
-      requestsMeanwhile = seen.length - 4;
+      requestsMeanwhile = seen.length - 5;
     }
     return answer(request, pageAfter(rows, request.params.arguments.since, 5));
   }, { retries: 1 });
@@ -259,4 +259,15 @@ Deno.test("if it gives up on a rate limit after guessing, the hint says how to r
     const { hint } = await failure(list(limited().client), "rate_limited");
     assert.equal(/retries set to 0/.test(hint), hasHint);
   }
+});
+
+Deno.test("a guess that gets no reply does not hold up the list until its timeout", async () => {
+  const rows = hourly(500, 1e12);
+  const { client } = scripted(
+    (request) =>
+      isGuess(request) ? never() : answer(request, pageAfter(rows, request.params.arguments.since, 5)),
+    { retries: 1 },
+  );
+  const { value, seconds } = await onFakeClock(() => list(client));
+  assert.deepEqual([value, seconds < 25], [rows.toReversed(), true], `${seconds} s`);
 });

@@ -183,3 +183,19 @@ Deno.test("each poll has the changes that were made before it", async () => {
   });
   assert.ok(seconds < 64, `it came after ${seconds} s`);
 });
+
+Deno.test("after an outage, a poll reads all that has gathered", async () => {
+  await onFakeClock(async () => {
+    const began = Date.now();
+    const rows = [at(0, began - HOUR_MS), at(1, began - HOUR_MS)];
+    function date({ n }) {
+      if (n > 1 && Date.now() < began + MINUTE_MS) throw new TypeError("fetch failed");
+      return httpDate(Date.now());
+    }
+    const pages = watch(datedFeedOf(rows, { date, size: 2 }).client, { since: "0_" });
+    await pages.next();
+    rows.push(...[2, 3, 4].map((n) => at(n, began + 30_000)));
+    assert.equal((await pages.next()).value.has_more, true);
+    await pages.return();
+  });
+});

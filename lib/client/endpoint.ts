@@ -1,7 +1,7 @@
 /** An MCP endpoint. Every call has one deadline, is retried, and is sent in the form that the endpoint takes. */
 import * as z from "zod";
 import type { Implementation } from "../record/protocol.ts";
-import { isUnavailable, meansUnavailable } from "../record/verdict.ts";
+import { meansUnavailable } from "../record/verdict.ts";
 import { DecisionscopeError, invalidReply, recordUnavailable } from "../support/errors.ts";
 import { type Fields, isNestedTooDeeply, TOO_DEEP } from "../support/json.ts";
 import { lenientObject, lenientText } from "../schemas/lenient.ts";
@@ -80,13 +80,9 @@ export class Endpoint {
 
   #call<T>(attempt: (signal: AbortSignal) => Promise<T>, control: CallControl = {}): Promise<T> {
     const { signal, retryRateLimits = true } = control;
-    const policy = {
-      retries: this.retries,
-      retryRateLimits,
-      isTransient: (value: T) => isUnavailable(value),
-    };
     return this.#deadlines.run(
-      (deadline) => withRetries(() => attempt(deadline.signal), { ...policy, deadline }),
+      (deadline) =>
+        withRetries(() => attempt(deadline.signal), { retries: this.retries, retryRateLimits, deadline }),
       signal,
     );
   }

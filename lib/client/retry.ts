@@ -1,23 +1,23 @@
+import { isUnavailable } from "../record/verdict.ts";
 import { sleep } from "../support/abort.ts";
 import { DecisionscopeError } from "../support/errors.ts";
 import type { Deadline } from "./deadline.ts";
 
-export interface RetryPolicy<T> {
+interface RetryPolicy {
   retries: number;
   deadline: Deadline;
   retryRateLimits: boolean;
-  /** Whether a value is worth asking for again. It is still returned when no retries are left. */
-  isTransient(value: T): boolean;
 }
 
-export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPolicy<T>): Promise<T> {
-  const { retries, deadline, retryRateLimits, isTransient } = policy;
+/** A result that says that the record is unavailable is retried too, and returned when no retries are left. */
+export async function withRetries<T>(attempt: () => Promise<T>, policy: RetryPolicy): Promise<T> {
+  const { retries, deadline, retryRateLimits } = policy;
   for (let retried = 0;; retried++) {
     let waitMs = backoffMs(retried);
     const mayRetry = () => retried < retries && waitMs < deadline.remainingMs();
     try {
       const value = await attempt();
-      if (!isTransient(value) || !mayRetry()) return value;
+      if (!isUnavailable(value) || !mayRetry()) return value;
     } catch (error) {
       if (!(error instanceof DecisionscopeError) || !error.retryable) throw error;
       waitMs = Math.max(waitMs, error.retryAfterMs ?? 0);

@@ -15,7 +15,7 @@ interface Feed {
 }
 
 /** The cursor itself, or the present's if it is from the future. Only one that has the time form can be judged. */
-export async function atMostPresent(cursor: string, { fetchPage, clock }: Feed): Promise<string> {
+export async function replaceFutureCursor(cursor: string, { fetchPage, clock }: Feed): Promise<string> {
   const isFuture = looksLikeTimeForm(cursor) && clock.isFuture(parseInt(cursor));
   if (!isFuture || !await usesTimeForm(fetchPage)) return cursor;
   return (await findCursorBefore(fetchPage, { time: clock.now, since: BEGINNING })).cursor;

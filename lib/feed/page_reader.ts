@@ -91,7 +91,7 @@ export async function readPage(
  * Reads a page, and cuts it to the length that `lengthToKeep` gives. Only the record can give a cursor inside a
  * page, so the start is requested again. Rows may have moved by then, so that page is measured too.
  */
-export async function readPageStart(
+export async function readPagePrefix(
   fetchPage: FetchPage,
   { since, limit }: Parameters<FetchPage>[0],
   lengthToKeep: (page: ChangePage) => number,
@@ -109,13 +109,13 @@ export async function readPageStart(
 }
 
 /** Reads a page as if the feed ended before the first change that `isTooNew`. `leftOut` are those seen from there on. */
-export async function readPageBefore(
+export async function readPageUntil(
   fetchPage: FetchPage,
   request: Parameters<FetchPage>[0],
   isTooNew: (change: Change) => boolean,
 ): Promise<{ page: ChangePage; leftOut: Change[] }> {
   let cut: { length: number; leftOut: Change[] } | undefined;
-  const { page } = await readPageStart(fetchPage, request, ({ changes }) => {
+  const { page } = await readPagePrefix(fetchPage, request, ({ changes }) => {
     const length = changes.findIndex(isTooNew);
     if (length < 0) return changes.length;
     cut = { length, leftOut: changes.slice(length) };

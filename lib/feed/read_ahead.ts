@@ -5,6 +5,7 @@
  * A guess is never trusted: its pages are used only from a change at which the caller's own cursor has arrived.
  */
 import type { ChangePage } from "../record/types.ts";
+import { within } from "../support/abort.ts";
 import { DecisionscopeError } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
 import type { FetchPage } from "./page_reader.ts";
@@ -14,6 +15,8 @@ import { Stretch } from "./stretch.ts";
 const MAX_REQUESTS = 8;
 const MAX_HELD_PAGES = 64;
 const PAGES_BEFORE_GUESSING = 4;
+/** A guess that has stalled must not hold up the search until its timeout. */
+const DROPPED_REQUEST_WAIT_MS = 1000;
 /** Stretches overlap by up to a page, so shorter ones waste requests. Longer ones would need more pages held. */
 const STRETCH_PAGES = { min: 3, max: 6 };
 /** A guess aims this much of a page early, since one change too late would cost the stretch before it a request. */
@@ -33,13 +36,13 @@ export class ReadAhead {
   hasGuessed = false;
   /** In the feed's order. The caller is in the first. */
   #stretches: Stretch[] = [];
-  /** Also those of stretches that were dropped. */
+  /** The requests in flight, including those of stretches that were dropped. */
   readonly #requests = new Set<Promise<void>>();
   #pagesInOrder = 0;
   /** Nothing from this time on is read ahead. */
   #end = Infinity;
   #isStopped = false;
-  #unexpected?: unknown;
+  #unexpectedError?: unknown;
 
   constructor(readonly source: Source) {}
 
@@ -51,14 +54,17 @@ export class ReadAhead {
       const held = limit === MAX_PAGE_SIZE && this.#takePageAfter(since);
       this.#startRequests();
       if (held) return held;
-      // A page that is needed waits for the others, so that it cannot fail because the record allows few at a time.
-      if (this.#requests.size === 0) break;
-      await Promise.race(this.#requests);
+      const useful = this.#stretches.flatMap(({ request }) => request ?? []);
+      if (useful.length === 0) break;
+      await Promise.race(useful);
     }
-    if (this.#unexpected) throw this.#unexpected;
+    // A page that is needed goes alone, so that it cannot fail because the record allows few requests at a time.
+    await within(DROPPED_REQUEST_WAIT_MS, Promise.all(this.#requests));
+    this.#requests.clear();
+    if (this.#unexpectedError) throw this.#unexpectedError;
 
     const page = await this.source.fetchPage(request);
-    this.#end = Math.min(this.#end, this.source.clock.distantPast);
+    this.#end = Math.min(this.#end, this.source.clock.safelyPast);
     if (this.#stretches[0]?.cursor !== since) this.#stretches.unshift(new Stretch(since));
     this.#stretches[0].advance(page);
     this.#dropOvertakenBy(this.#stretches[0]);
@@ -77,12 +83,12 @@ export class ReadAhead {
 
   /** The nearest stretches come first, since the caller needs them first. */
   #startRequests(): void {
-    let pageMs = NaN;
+    let feedMsPerPage = NaN;
     for (let index = 0; index < this.#stretches.length && this.#mayStartRequest(); index++) {
       const stretch = this.#stretches[index];
-      pageMs = stretch.pageMs ?? pageMs;
-      if (stretch.hasMore && pageMs >= 1) this.#split(index, pageMs);
-      const isUnfinished = stretch.hasMore && stretch.reached < this.#endOf(index);
+      feedMsPerPage = stretch.feedMsPerPage ?? feedMsPerPage;
+      if (stretch.hasMore && feedMsPerPage >= 1) this.#split(index, feedMsPerPage);
+      const isUnfinished = stretch.hasMore && stretch.lastChangeTime < this.#endOf(index);
       if (this.hasGuessed && isUnfinished) this.#requests.add(stretch.request ??= this.#readOn(stretch));
     }
   }
@@ -98,14 +104,14 @@ export class ReadAhead {
   }
 
   /** Adds a stretch some pages after this one, if there seems to be room. Near the end they get shorter. */
-  #split(index: number, pageMs: number): void {
-    const [{ reached }, next] = this.#stretches.slice(index);
-    const pagesLeft = (this.#endOf(index) - reached) / pageMs;
+  #split(index: number, feedMsPerPage: number): void {
+    const [{ lastChangeTime }, next] = this.#stretches.slice(index);
+    const pagesLeft = (this.#endOf(index) - lastChangeTime) / feedMsPerPage;
     const { min, max } = STRETCH_PAGES;
     // A stretch that already has an end is split only if it is far longer than was planned.
     if (!(pagesLeft > (next ? max + min : min + 1))) return;
     const pages = Math.max(min, Math.min(Math.ceil(pagesLeft / MAX_REQUESTS), max));
-    const start = Math.floor(reached + (pages - OVERLAP) * pageMs);
+    const start = Math.floor(lastChangeTime + (pages - OVERLAP) * feedMsPerPage);
     this.#stretches.splice(index + 1, 0, new Stretch(`${start}_`, start));
     this.hasGuessed = true;
   }
@@ -113,10 +119,10 @@ export class ReadAhead {
   async #readOn(stretch: Stretch): Promise<void> {
     try {
       const page = await this.source.fetchEarly({ since: stretch.cursor, limit: MAX_PAGE_SIZE });
-      if (!stretch.hold(page, this.#end)) this.#end = Math.min(this.#end, stretch.reached);
+      if (!stretch.keep(page, this.#end)) this.#end = Math.min(this.#end, stretch.lastChangeTime);
     } catch (error) {
       this.#isStopped = true;
-      if (!(error instanceof DecisionscopeError)) this.#unexpected = error;
+      if (!(error instanceof DecisionscopeError)) this.#unexpectedError = error;
     }
     this.#requests.delete(stretch.request!);
     stretch.request = undefined;
@@ -126,11 +132,11 @@ export class ReadAhead {
     this.#startRequests();
   }
 
-  /** Their guesses fell into one quiet period, or have no reply yet. */
+  /** Drops the later stretches that it has passed. Their guesses fell into a quiet period, or have no reply yet. */
   #dropOvertakenBy(stretch: Stretch): void {
     const position = this.#stretches.indexOf(stretch);
-    this.#stretches = this.#stretches.filter(({ reached }, index) =>
-      index <= position || reached > stretch.reached
+    this.#stretches = this.#stretches.filter(({ lastChangeTime }, index) =>
+      index <= position || lastChangeTime > stretch.lastChangeTime
     );
   }
 }

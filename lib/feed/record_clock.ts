@@ -4,11 +4,11 @@ import { CLOCK_TOLERANCE_MS, DATE_LAG_MS } from "../support/limits.ts";
 import type { FetchPage } from "./page_reader.ts";
 
 export class RecordClock {
-  /** That of the latest reply. */
+  /** The `Date` of the latest reply. */
   #date?: number;
 
-  /** The same pages, each of which sets this clock. */
-  setBy(fetchPage: FetchPage): FetchPage {
+  /** Wraps `fetchPage`, so that each reply sets this clock. */
+  tracking(fetchPage: FetchPage): FetchPage {
     return async (...request) => {
       const page = await fetchPage(...request);
       this.#date = replyTimeOf(page)?.date;
@@ -21,7 +21,7 @@ export class RecordClock {
   }
 
   /** Nothing that changes from now on gets an earlier time than this, even if some clock is a little off. */
-  get distantPast(): number {
+  get safelyPast(): number {
     return this.now - CLOCK_TOLERANCE_MS;
   }
 

@@ -2,8 +2,8 @@ import type { Pacer } from "../client/pacer.ts";
 import type { Change, ChangePage } from "../record/types.ts";
 import type { DecisionscopeError } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
-import { atMostPresent, futureChangeError, rejectFutureCursor } from "./future.ts";
-import { pacedPages, PageReader, readPageBefore, type Start } from "./page_reader.ts";
+import { futureChangeError, rejectFutureCursor, replaceFutureCursor } from "./future.ts";
+import { pacedPages, PageReader, readPageUntil, type Start } from "./page_reader.ts";
 import { RecordClock } from "./record_clock.ts";
 import { SettlingRun } from "./settling.ts";
 import { timeOf } from "./time_form.ts";
@@ -19,7 +19,7 @@ export class SettledReader extends PageReader {
 
   constructor(readonly pacer: Pacer, start: Start) {
     const clock = new RecordClock();
-    super(clock.setBy(pacedPages(pacer)), start);
+    super(clock.tracking(pacedPages(pacer)), start);
     this.clock = clock;
   }
 
@@ -29,19 +29,21 @@ export class SettledReader extends PageReader {
   }
 
   protected override async read(since: string | undefined): Promise<ChangePage> {
-    const run = this.#run ??= new SettlingRun(this.fetchPage, this.clock, this.pacer.signal);
+    const run = this.#run ?? new SettlingRun(this.fetchPage, this.clock, this.pacer.signal);
+    // A failure ends the run too.
+    this.#run = undefined;
     const request = { since, limit: MAX_PAGE_SIZE };
-    const { page, leftOut } = await readPageBefore(run.fetchWhenSettled, request, run.isUnsettled);
+    const { page, leftOut } = await readPageUntil(run.fetchWhenSettled, request, run.isUnsettled);
     if (this.isFirstPage && since) await rejectFutureCursor(since, this);
-    const cursor = since === undefined ? await atMostPresent(page.cursor, this) : page.cursor;
+    const cursor = since === undefined ? await replaceFutureCursor(page.cursor, this) : page.cursor;
     if (cursor !== page.cursor) return { changes: [], cursor, has_more: true };
 
     const distant = leftOut.find((change) => this.clock.isDistantFuture(timeOf(change)));
     this.firstUnsettled = leftOut[0];
     this.futureError = distant && futureChangeError(distant, this.clock);
     // Later changes are left for the next run, so that a run ends on a busy feed too.
-    const has_more = page.has_more && !run.beganBefore(page.changes.at(-1));
-    if (!has_more) this.#run = undefined;
+    const has_more = page.has_more && !run.isAfterStart(page.changes.at(-1));
+    if (has_more) this.#run = run;
     return { ...page, has_more };
   }
 }

@@ -29,12 +29,12 @@ export class SettlingRun {
       if (reply) this.#settle(reply.date - (reply.receivedAt - reply.sentAt) - SETTLE_MS);
 
       const awaited = page.changes.findLast((change) =>
-        this.isUnsettled(change) && !this.beganBefore(change)
+        this.isUnsettled(change) && !this.isAfterStart(change)
       );
       if (!awaited) return page;
       const settlesAt = first.receivedAt + (timeOf(awaited) + SETTLE_MS - first.date);
       await sleep(Math.max(0, Math.ceil(settlesAt - performance.now())), this.signal);
-      // This holds whatever the next Date says.
+      // It is now settled, whatever the next Date says.
       this.#settle(timeOf(awaited));
     }
   };
@@ -44,7 +44,7 @@ export class SettlingRun {
     this.#firstReply ? timeOf(change) > this.#settledUntil : this.clock.isFuture(timeOf(change));
 
   /** Whether the change was certainly made after this run began. */
-  beganBefore(change: Change | undefined): boolean {
+  isAfterStart(change: Change | undefined): boolean {
     return this.#firstReply !== undefined && timeOf(change) > this.#firstReply.date + DATE_LAG_MS;
   }
 

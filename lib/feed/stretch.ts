@@ -1,33 +1,33 @@
 import type { ChangePage } from "../record/types.ts";
 import { timeOf, timeOfCursor } from "./time_form.ts";
 
-/** Consecutive pages of the feed, and where they go on. */
+/** Consecutive pages of the feed, and the cursor that follows them. */
 export class Stretch {
-  /** Those that were fetched early, each with the cursor that it was asked for with. */
+  /** The pages that were fetched early, each with the cursor that it was asked for with. */
   readonly pages: { since: string; page: ChangePage }[] = [];
   request?: Promise<void>;
-  /** The time of its last change. NaN if its cursor does not have the time form. */
-  reached: number;
+  /** NaN if its cursor does not have the time form. */
+  lastChangeTime: number;
   /** How much time its last page covered. Undefined until its guess has a reply. */
-  pageMs?: number;
+  feedMsPerPage?: number;
   hasMore = true;
 
   /** `start` is the time that its first cursor was guessed from. */
   constructor(public cursor: string, readonly start = NaN) {
-    this.reached = start;
+    this.lastChangeTime = start;
   }
 
   advance({ changes, cursor, has_more }: ChangePage): void {
     this.cursor = cursor;
-    this.reached = timeOfCursor(cursor, changes.at(-1)) ?? NaN;
-    this.pageMs = this.reached - timeOf(changes[0]);
+    this.lastChangeTime = timeOfCursor(cursor, changes.at(-1)) ?? NaN;
+    this.feedMsPerPage = this.lastChangeTime - timeOf(changes[0]);
     this.hasMore = has_more;
   }
 
   /** Keeps a page that was fetched early, if it moves on and ends before `end`. Any other page ends the stretch. */
-  hold(page: ChangePage, end: number): boolean {
-    const reached = timeOfCursor(page.cursor, page.changes.at(-1)) ?? NaN;
-    this.hasMore = reached >= this.reached && reached < end && page.cursor !== this.cursor;
+  keep(page: ChangePage, end: number): boolean {
+    const time = timeOfCursor(page.cursor, page.changes.at(-1)) ?? NaN;
+    this.hasMore = time >= this.lastChangeTime && time < end && page.cursor !== this.cursor;
     if (!this.hasMore) return false;
     // Only a page that is read last can say that the feed ends.
     this.pages.push({ since: this.cursor, page: { ...page, has_more: true } });
@@ -35,7 +35,7 @@ export class Stretch {
     return true;
   }
 
-  /** Removes the held changes that follow the cursor, up to the end of their page, and drops the earlier ones. */
+  /** Removes the kept changes that follow the cursor, up to the end of their page, and drops the earlier ones. */
   takePageAfter(cursor: string): ChangePage | undefined {
     const time = parseInt(cursor);
     for (const [index, { since, page }] of this.pages.entries()) {

@@ -7,7 +7,7 @@ import { ReadAhead } from "./read_ahead.ts";
 import { RecordClock } from "./record_clock.ts";
 import { timeOf } from "./time_form.ts";
 
-/** The pages from `since` to the head, with a state of every decision that is no older than the start of the read. */
+/** The pages from `since` to the head. They have every decision, even one that is edited during the read. */
 export async function* wholeFeed(
   pacer: Pacer,
   since: string,
@@ -16,7 +16,7 @@ export async function* wholeFeed(
   const clock = new RecordClock();
   const reader = new ReadAhead({
     clock,
-    fetchPage: clock.setBy(pacedPages(pacer)),
+    fetchPage: clock.tracking(pacedPages(pacer)),
     fetchEarly: (request) =>
       pacer.run((client, options) => client.listDecisionChanges({ ...request, ...options }), 0),
     isWanted: () => pacer.client.retries > 0 && !pacer.hasPaused,
@@ -26,7 +26,7 @@ export async function* wholeFeed(
   try {
     for await (const page of new PageReader(reader.fetchPage, { since }).toHead()) {
       const time = timeOf(page.changes.at(-1));
-      if (time < clock.distantPast) lastOldCursor = page.cursor;
+      if (time < clock.safelyPast) lastOldCursor = page.cursor;
       // A row from the future moves back when it is edited, perhaps from the unread part to before this cursor.
       mayHaveMissedRows ||= page.has_more && time > clock.now;
       yield page;

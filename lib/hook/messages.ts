@@ -39,37 +39,37 @@ export function pinChangeBlocked(path?: string): string {
 }
 
 /** After those that no longer stand, the decisions keep their order, so the nearest ones always fit. */
-export function briefing(found: ScopeReport, { isUpdate = false } = {}): string {
-  const decisions = distinct(found);
+export function briefing(report: ScopeReport, { isUpdate = false } = {}): string {
+  const decisions = distinct(report);
   const stopped = decisions.filter(({ check }) => isBlocking(check));
   const others = decisions.filter(({ check }) => !isBlocking(check));
   return fitted(
     [
       `${isUpdate ? UPDATE_OPENING : BRIEFING_OPENING} Each governs its folder, and ` +
-      `everything below it. Folders are relative to ${quoted(found.root, MAX_QUOTED / 2)}. ${DATA_NOTE}`,
+      `everything below it. Folders are relative to ${quoted(report.root, MAX_QUOTED / 2)}. ${DATA_NOTE}`,
       ...stopped.length > 0
         ? [`No longer standing: ${stopped.length} of ${count(decisions.length, "decision")}.`]
         : [],
-      ...errorLines(found),
+      ...errorLines(report),
     ],
     byFolder([...stopped, ...others], ({ state }) => BRIEFING_TITLES[state]),
     "End of the pinned decisions.",
   );
 }
 
-export function blockedByPins(action: "edit" | "command", found: ScopeReport): string {
-  const stopped = distinct(found).filter(({ check }) => isBlocking(check));
+export function blockedByPins(action: "edit" | "command", report: ScopeReport): string {
+  const stopped = distinct(report).filter(({ check }) => isBlocking(check));
   const why = stopped.length > 0
     ? "a pinned decision no longer stands"
     : "the pinned decisions could not be checked";
   return fitted(
-    [`decisionscope blocked this ${action}: ${why}. ${DATA_NOTE}`, ...errorLines(found)],
+    [`decisionscope blocked this ${action}: ${why}. ${DATA_NOTE}`, ...errorLines(report)],
     byFolder(stopped, () => "No longer standing"),
     ASK_THE_USER,
   );
 }
 
-/** For the user, who can fix the cause. */
+/** Tells the user, who can fix the cause, that some pins could not be checked. */
 export function uncheckedNotice({ errors: [error] }: ScopeReport): string | undefined {
   return error &&
     `decisionscope could not check the pinned decisions. ${oneLine(`${error.message}. ${error.hint}`)}`;

@@ -20,17 +20,17 @@ export async function replyTo(event: AgentEvent, scope: Scope, record: RecordAcc
   if (scope.kind === "pin change") return blocked(pinChangeBlocked(scope.path));
 
   const endsAt = event.kind === "edit" ? Math.min(record.endsAt, Date.now() + EDIT_WAIT_MS) : record.endsAt;
-  const found = await checkScope(scope, { ...record, endsAt });
-  const systemMessage = uncheckedNotice(found);
+  const report = await checkScope(scope, { ...record, endsAt });
+  const systemMessage = uncheckedNotice(report);
   if (event.kind === "start" || event.kind === "finished command") {
-    const context = briefing(found, { isUpdate: event.kind !== "start" });
+    const context = briefing(report, { isUpdate: event.kind !== "start" });
     return { output: { ...contextOutput(event, context), systemMessage } };
   }
 
   const action = event.kind === "edit" ? "edit" : "command";
   // An edit ships nothing, so a failure need not stop the work.
-  const isStopped = found.decisions.some(({ check }) => isBlocking(check)) ||
-    (action === "command" && found.errors.length > 0);
-  if (isStopped) return blocked(blockedByPins(action, found));
+  const isStopped = report.decisions.some(({ check }) => isBlocking(check)) ||
+    (action === "command" && report.errors.length > 0);
+  if (isStopped) return blocked(blockedByPins(action, report));
   return systemMessage ? { output: { systemMessage } } : {};
 }

@@ -1,5 +1,5 @@
 import type { Client } from "../client/client.ts";
-import { type FetchPage, readPageBefore } from "../feed/page_reader.ts";
+import { type FetchPage, readPageUntil } from "../feed/page_reader.ts";
 import { ReadAhead } from "../feed/read_ahead.ts";
 import { RecordClock } from "../feed/record_clock.ts";
 import { timeOf } from "../feed/time_form.ts";
@@ -25,7 +25,7 @@ export class CallFeed {
   /** All the calls of a server share `rateLimit`. */
   constructor(client: Client, cancelled: AbortSignal, rateLimit: { metAt: number }) {
     const signal = AbortSignal.any([cancelled, this.#closed.signal]);
-    this.fetchPage = this.clock.setBy((request) => client.listDecisionChanges({ ...request, signal }));
+    this.fetchPage = this.clock.tracking((request) => client.listDecisionChanges({ ...request, signal }));
     this.readAhead = new ReadAhead({
       clock: this.clock,
       fetchPage: this.fetchPage,
@@ -48,7 +48,7 @@ export class CallFeed {
   /** The same pages, as if the feed ended before the first change from the future. */
   untilFuture(fetchPage: FetchPage): FetchPage {
     return async (request) => {
-      const { page, leftOut } = await readPageBefore(
+      const { page, leftOut } = await readPageUntil(
         fetchPage,
         request,
         (change) => this.clock.isFuture(timeOf(change)),

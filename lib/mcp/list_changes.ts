@@ -1,8 +1,8 @@
 /** `list_decision_changes`, with a time to start at and filters that the record itself lacks. */
 import * as z from "zod";
 import type { Client } from "../client/client.ts";
-import { filtersSchema, isAtOrAfter } from "../feed/filters.ts";
-import { atMostPresent, rejectFutureCursor } from "../feed/future.ts";
+import { filtersSchema } from "../feed/filters.ts";
+import { rejectFutureCursor, replaceFutureCursor } from "../feed/future.ts";
 import type { FetchPage } from "../feed/page_reader.ts";
 import { findCursorBefore, searchStart } from "../feed/seek.ts";
 import { pageSchema } from "../record/results.ts";
@@ -47,7 +47,7 @@ export class ChangeLister {
     try {
       const page = await this.#read(feed, args, maxBytes - JSON.stringify(fixedTime).length);
       if (args.since) await rejectFutureCursor(args.since, { ...feed, startAgain: START_AGAIN });
-      return { ...page, cursor: await atMostPresent(page.cursor, feed), ...fixedTime };
+      return { ...page, cursor: await replaceFutureCursor(page.cursor, feed), ...fixedTime };
     } finally {
       feed.close();
     }
@@ -67,19 +67,26 @@ export class ChangeLister {
     }
 
     const isFiltered = Object.values(filters).some(Boolean);
-    const readFrom = (since: string | undefined, fetchPage: FetchPage) =>
-      isFiltered && since
-        ? readMatches(fetchPage, { since, limit, maxBytes, giveUpAt, filters, onProgress })
+    const readFrom = (since: string | undefined, fetchPage: FetchPage, isSearch: boolean) =>
+      isSearch && since
+        ? readMatches(fetchPage, {
+          since,
+          limit,
+          maxBytes,
+          giveUpAt,
+          filters: { ...filters, after },
+          onProgress,
+        })
         : this.#pages.read(fetchPage, { since, limit, maxBytes });
     const present = await readFrom(
       cursorToSend(isFiltered ? since ?? BEGINNING : since),
       feed.untilFuture(isFiltered ? feed.readAhead.fetchPage : feed.fetchPage),
+      isFiltered,
     );
     if (present.has_more || !feed.hasReachedFuture) return present;
 
     // The cursor stays before these changes, so this page is the last, or an agent would ask for them forever.
-    const future = await readFrom(present.cursor, feed.fetchPage);
-    const changes = future.changes.filter((change) => isAtOrAfter(after ?? -Infinity, change));
+    const { changes } = await readFrom(present.cursor, feed.fetchPage, isFiltered || after !== undefined);
     const room = { kept: present.changes, limit: limit ?? DEFAULT_PAGE_SIZE, maxBytes };
     const fitting = changes.slice(0, lengthThatFits({ ...present, changes }, room));
     const isFullBeforeFuture = changes.length > 0 && fitting.length === 0;

@@ -1,7 +1,7 @@
 /** Keeps a page of changes small enough for the host. Hosts cut a long result in the middle but keep its cursor. */
 import { CursorTrail } from "../feed/cursor_trail.ts";
 import type { ChangeFilters } from "../feed/filters.ts";
-import { type FetchPage, readPageStart } from "../feed/page_reader.ts";
+import { type FetchPage, readPagePrefix } from "../feed/page_reader.ts";
 import { Selection } from "../feed/selection.ts";
 import type { Change, ChangePage } from "../record/types.ts";
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
@@ -34,7 +34,7 @@ export class PageFitter {
   ): Promise<ChangePage> {
     const fitting = Math.max(1, Math.floor(HEADROOM * maxBytes / this.#bytesPerChange));
     const request = { since, limit: fitting < (limit ?? DEFAULT_PAGE_SIZE) ? fitting : limit };
-    const { page } = await readPageStart(fetchPage, request, (page) => lengthThatFits(page, { maxBytes }));
+    const { page } = await readPagePrefix(fetchPage, request, (page) => lengthThatFits(page, { maxBytes }));
     if (page.changes.length > 0) this.#bytesPerChange = bytesOf(page) / page.changes.length;
     return page;
   }
@@ -67,7 +67,7 @@ export async function readMatches(
     do {
       trail.moveTo(result.cursor);
       const request = { since: result.cursor, limit: MAX_PAGE_SIZE };
-      const { page, isCut } = await readPageStart(fetchPage, request, lengthToKeep);
+      const { page, isCut } = await readPagePrefix(fetchPage, request, lengthToKeep);
       if (page.changes.length === 0 && (isCut || !page.has_more)) {
         return { ...result, has_more: page.has_more };
       }

@@ -169,7 +169,7 @@ export function noPins(name?: string): DecisionscopeError {
     `${name === undefined ? "The input" : oneLine(name)} has no pin, so there is nothing to check`,
     name === undefined
       ? "Pin a question first"
-      : "Restore its pins. If nothing should be pinned there any more, remove the file with git rm",
+      : "Restore its pins. If nothing should be pinned there any more, remove the file with git rm -f",
   );
 }
 

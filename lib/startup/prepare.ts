@@ -40,7 +40,7 @@ export async function prepare(given: CommandLine, surroundings: Surroundings): P
   const isHelp = findFlag(given, "help") !== undefined;
   const { files, isHook } = isHelp ? {} : needsOf(given);
   const line = isHelp ? given : withTerminalDefault(given, surroundings);
-  const opening = (names: string[]) => ({
+  const withAccessTo = (names: string[]) => ({
     line,
     fileAccess: planFileAccess(names, files, surroundings.folder),
   });
@@ -48,7 +48,7 @@ export async function prepare(given: CommandLine, surroundings: Surroundings): P
   if (isHook) {
     const hook = await (await import("./hook/input.ts")).readHookInput(line, surroundings);
     // Flags still have to be checked, since a mistyped guard would guard nothing.
-    return { ...opening([]), hook, isDone: "event" in hook && !hook.scope && line.flags.length === 0 };
+    return { ...withAccessTo([]), hook, isDone: "event" in hook && !hook.scope && line.flags.length === 0 };
   }
   const names = files ? fileNamesIn(line) : [];
   if (files?.content !== "pins to check") {
@@ -56,7 +56,7 @@ export async function prepare(given: CommandLine, surroundings: Surroundings): P
     const refusal = isPinning
       ? await refusalToCreate(names[0], surroundings.folder, timeLimitOf(line))
       : undefined;
-    return { ...opening(names), refusal: refusal && toPlainError(refusal) };
+    return { ...withAccessTo(names), refusal: refusal && toPlainError(refusal) };
   }
 
   const pinFiles = await findAndRead(names, {
@@ -65,7 +65,10 @@ export async function prepare(given: CommandLine, surroundings: Surroundings): P
     timeLimit: timeLimitOf(line),
   });
   // Pin files that have been read need a permission only if they may be written.
-  return { ...opening(files.access === "write" ? pinFiles.files.map(({ name }) => name) : []), pinFiles };
+  return {
+    ...withAccessTo(files.access === "write" ? pinFiles.files.map(({ name }) => name) : []),
+    pinFiles,
+  };
 }
 
 async function findAndRead(
@@ -75,9 +78,7 @@ async function findAndRead(
   try {
     const { names, submodules } = await expandFolders(operands, base, timeLimit);
     const pipes = new Set(access === "read" ? operands : []);
-    const patternHint =
-      "Give a folder, and git finds its pin files. For the whole repository: decisionscope verify .";
-    return { ...await loadPinFiles(names, { base, access, pipes, patternHint }), submodules };
+    return { ...await loadPinFiles(names, { base, access, pipes }), submodules };
   } catch (error) {
     return { files: [], failures: [toPlainError(error)], submodules: [] };
   }

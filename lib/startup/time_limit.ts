@@ -5,7 +5,7 @@ import { needsOf } from "./needs.ts";
 export interface TimeLimit {
   seconds: number;
   endsAt: number;
-  /** The one that allows more time. */
+  /** The flag that allows more time. */
   flag: "--deadline" | "--timeout";
 }
 

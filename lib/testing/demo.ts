@@ -1,8 +1,7 @@
 /** The record behind `--demo`: the sample decisions, and a week of recent changes. All of it is invented. */
+import { DAY_MS } from "../schemas/time.ts";
 import { createTestRecord, type TestRecord } from "./mod.ts";
 import { source } from "./samples.ts";
-
-const DAY_MS = 86_400_000;
 
 export function createDemoRecord(today: number = Date.now()): TestRecord {
   let clock = today;

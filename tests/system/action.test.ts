@@ -105,7 +105,7 @@ Deno.test("a sparse checkout is refused, unless files names only what it has", a
   const { act, pin, sh } = await setUp(stack);
   await pin("When does onboarding ship?", "signup/decisions.lock");
   exits(await sh("git add . && git commit -m Pins && git sparse-checkout set signup"), 0);
-  stops(await act(), 2, /decisions\.lock is outside this sparse checkout/, /no pin was checked/);
+  stops(await act(), 2, /decisions\.lock is outside this sparse/, /no pin was checked/);
   assert.match(exits(await act({ workflow: withFiles("signup") }), 0).stdout, /2 pins checked[^]*deployed/);
 });
 
@@ -179,10 +179,10 @@ Deno.test("a reversal, another organization and a refused token stop a hotfix", 
 Deno.test("a crash, an empty report, a failed start and an empty result stop a hotfix", async () => {
   await using stack = new AsyncDisposableStack();
   const { hotfix, write } = await setUp(stack);
-  await write("../action/cli.ts", 'console.log("## Half a report"); throw new Error("A bug");');
+  await write("../action/action/verify.ts", 'console.log("## Half a report"); throw new Error("A bug");');
   stopsHotfix(await hotfix(), "failed", /A bug/);
 
-  await write("../action/cli.ts", "");
+  await write("../action/action/verify.ts", "");
   stopsHotfix(await hotfix(), "failed", /::error::No pin was checked/);
 
   await write("../bin/npx", "#!/bin/sh\nexit 1\n", { mode: 0o755 });

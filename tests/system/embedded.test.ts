@@ -15,6 +15,7 @@ const PERMISSIONS = {
   allow_net: [],
   allow_read: [],
   allow_run: ["git"],
+  allow_sys: ["homedir"],
   allow_write: [],
   prompt: false,
 };

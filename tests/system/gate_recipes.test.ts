@@ -120,31 +120,32 @@ Deno.test("the GitLab job fails on a reversal, and leaves a JUnit report", async
   assert.deepEqual([await count("testcase"), await count("failure")], [2, 1]);
 });
 
-Deno.test("the GitLab line succeeds only for an outage", async () => {
+Deno.test("the GitLab hotfix line lets an outage through, but not a refused token", async () => {
   await using place = await workplace(PATH);
   const [, isOutage] = blocksUnder("docs/ci.md", "GitLab CI");
   await place.pin(DARK_MODE);
   for (const [status, code] of [[503, 0], [401, 1]]) {
     place.record.clearFaults();
     place.record.injectFault({ status });
-    exits(await place.sh(isOutage), code);
+    exits(await place.exec(["bash", "-eo", "pipefail", "-c", isOutage]), code);
   }
   exits(await place.sh(isOutage, { env: { RITHMO_MCP_TOKEN: undefined } }), 1);
 });
 
-Deno.test("an old tag is deployed on today's pins, and only while those stand", async () => {
+Deno.test("an old tag is deployed only once each changed decision has been accepted", async () => {
   await using place = await workplace(PATH);
-  const [rollBack] = blocksUnder("docs/gates.md", "Roll back");
+  const [recipe] = blocksUnder("docs/gates.md", "Roll back");
   await place.pin(DARK_MODE);
-  exits(await place.sh("git add . && git commit -m Pin && git tag old"), 0);
-  place.record.supersede("dark mode", { answer: "Ship dark mode in April." });
-  const renew = "decisionscope pin --refresh --accept-all . && git commit -am Renew";
-  exits(await place.sh(`${renew} && git update-ref refs/remotes/origin/main HEAD && git checkout old`), 0);
-  exits(await place.sh("decisionscope verify ."), 3);
+  exits(await place.sh("git add . && git commit -m Pin && git tag OLD_TAG"), 0);
+  await place.write("../roll_back", `git switch main; git branch -D rollback\n${recipe}`);
+  const rollBack = (reply) =>
+    place.sh(`(sleep 3; echo ${reply}) | script --quiet --return --command 'sh ../roll_back' /dev/null`);
 
-  assert.match(exits(await place.sh(rollBack), 0).stdout, /in April[^]*deployed/);
-  place.record.supersede("dark mode", REVERSAL);
-  assert.doesNotMatch(exits(await place.sh(rollBack), 3).stdout, /deployed/);
+  place.record.supersede("dark mode", { answer: "Ship dark mode in April." });
+  assert.doesNotMatch(exits(await rollBack("n"), 3).stdout, /deployed/);
+  assert.match(exits(await rollBack("y"), 0).stdout, /April[^]*deployed/);
+  place.record.drop("dark mode");
+  assert.doesNotMatch(exits(await rollBack("y"), 3).stdout, /deployed/);
 });
 
 Deno.test("the PowerShell gate stops on a reversal, and when the command is missing", async () => {

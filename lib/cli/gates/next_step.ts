@@ -105,7 +105,7 @@ export function removalSteps(
   );
   if (emptied.length === 0) return [{ advice: "To remove a pin, delete its line." }];
   return [{
-    advice: "To remove a file's only pin, remove the file:",
+    advice: "To remove a file's only pin, remove the file (with rm, if it was never committed):",
     command: `git rm ${emptied.join(" ")}`,
   }];
 }

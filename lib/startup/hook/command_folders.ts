@@ -1,6 +1,6 @@
 /** The folders that a shell command may run in, or ship from. */
 import { basename, dirname } from "node:path";
-import { resolveTyped, tryOrUndefined } from "../../support/paths.ts";
+import { ancestorsOf, resolveTyped, tryOrUndefined } from "../../support/paths.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import { MAX_COMMAND_FOLDERS, MAX_PATH_CHARACTERS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
@@ -15,12 +15,12 @@ const ENTERS = wholeWord(ENTERING_A_FOLDER);
 const EXPANDED = /^~|[$*?]|:\/\//;
 const HOME = /^(~|\$HOME|\$\{HOME\})(?=$|[\\/])/;
 
-/** They are absolute, and include `start`. The arguments of a part count only if it `isGuarded`. */
+/** The folders are absolute, and include `start`. The arguments of a part count only if it `isGuarded`. */
 export function foldersOf({ parts }: Script, start: string, isGuarded: (part: Part) => boolean): string[] {
-  /** Whether each exists. */
+  /** Each folder, and whether it exists. */
   const folders = new Map([[start, true]]);
   function visit(from: string, target: string | undefined): string {
-    const folder = target === undefined ? undefined : resolveWord(from, target);
+    const folder = target === undefined ? undefined : resolveWord(from, literalStartOf(target));
     return folder === undefined ? from : add(folder);
   }
 
@@ -75,12 +75,20 @@ export function mayBeFolder(path: string, folders: string[]): boolean {
 
 /** Many arguments with a slash are not paths, such as a branch or an image, and must not cause a failure. */
 function searchableFolderOf(from: string, path: string): string | undefined {
-  const folder = [path, dirname(path)].map((word) => resolveWord(from, word)).find(isFolder);
+  const resolved = resolveWord(from, literalStartOf(path));
+  const folder = resolved && ancestorsOf(resolved).find(isFolder);
   return folder && tryOrUndefined(() => workTreesOf(folder)) && folder;
 }
 
 function isFolder(path: string | undefined): boolean {
   return path !== undefined && Boolean(tryOrUndefined(() => Deno.statSync(path).isDirectory));
+}
+
+/** The folders at the start of a path, up to its first wildcard or variable. */
+function literalStartOf(path: string): string {
+  const steps = path.split(/(?<=[\\/])/);
+  const expanded = steps.findIndex((step) => /[$*?]/.test(step.replace(HOME, "")));
+  return expanded < 0 ? path : steps.slice(0, expanded).join("");
 }
 
 /** Undefined if only the shell can tell where the word leads. */

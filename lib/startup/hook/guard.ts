@@ -1,6 +1,6 @@
 /** Judges what a shell command does. Where it is unsure, the command counts as shipping. */
 import * as rules from "./guard_rules.ts";
-import { compileRules, containsRule, matchesRule, nameOf, startsWithRule } from "./rule_matching.ts";
+import { compileRules, containsRule, nameOf, startsWithRule } from "./rule_matching.ts";
 import type { Part, Script } from "./script.ts";
 
 const SHIPPING = compileRules(rules.SHIPPING);
@@ -19,7 +19,7 @@ export function partShips(part: Part): boolean {
   const { isHarmless, words: [program = "", next] } = part;
   // PowerShell's assignments start with a variable too.
   const isUnknownProgram = /^\$\w+$/.test(nameOf(program)) && program !== "$_" && next !== "=";
-  return !isHarmless && (isUnknownProgram || hasShippingName(part) || matchesRule(part, SHIPPING));
+  return !isHarmless && (isUnknownProgram || hasShippingName(part) || containsRule(part.words, SHIPPING));
 }
 
 /** Whether the name of the program, or of a subcommand or task, says that it ships something. */

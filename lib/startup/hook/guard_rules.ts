@@ -85,7 +85,7 @@ export const CHANGING_FILES = [
   "rm|mv|cp|ln|tee|truncate|unlink|rsync|install|sponge|trash(-put)?",
   "git rm|mv|clean|stash",
   "git checkout|restore --source|--ours|--theirs",
-  "git checkout -|[^-].* [^-].*",
+  "git checkout -|([^-].*)? [^-].*",
   "git restore -[a-z]*s.*",
   "sed|perl|yq -[a-z0]?[a-z]?i.*|--in-?place",
   "find -delete",
@@ -97,7 +97,7 @@ export const RESTORING_FILES = ["git checkout --"];
 /** A plain copy to a file of another name leaves the pins as they are. */
 export const COPYING = "cp|copy|copy-item";
 /** The file after one of these is left alone. */
-export const EXCLUDING_OPTIONS = "--exclude";
+export const EXCLUDING_OPTIONS = "--exclude|-e";
 
 /** After these, the pin files may be those of other commits. */
 export const BRINGING_IN_COMMITS = [

@@ -1,7 +1,7 @@
 /** Recognizes the common ways in which a shell command changes a pin. */
 import { findFlag, tokenize } from "../command_line.ts";
 import * as rules from "./guard_rules.ts";
-import { compileRules, matchesRule, nameOf, startsWithRule, wholeWord } from "./rule_matching.ts";
+import { compileRules, containsRule, nameOf, startsWithRule, wholeWord } from "./rule_matching.ts";
 import type { Part, Script } from "./script.ts";
 
 const CHANGING_FILES = compileRules(rules.CHANGING_FILES);
@@ -25,11 +25,19 @@ export function changesPins({ parts }: Script, disk: Disk): boolean {
     );
   return parts.some((part) => {
     if (namesPinFile(part.outputs) || runsPin(part)) return true;
-    if (!namesPinFile([...part.words, ...part.piped]) || !matchesRule(part, CHANGING_FILES)) return false;
+    if (!namesPinFile([...part.words, ...part.piped]) || !changesFiles(part)) return false;
     const copy = copyTarget(part);
     if (copy !== undefined) return namesPinFile([copy]) || disk.isFolder(copy);
     return !startsWithRule(part.leading, RESTORING_FILES);
   });
+}
+
+/** The arguments of a harmless program are not taken for a program, or for a subcommand of git. */
+function changesFiles({ words, leading, isHarmless }: Part): boolean {
+  if (!isHarmless) return containsRule(words, CHANGING_FILES);
+  const isGit = /^git$/i.test(leading[0]);
+  const ownRules = CHANGING_FILES.filter((rule) => startsWithRule(leading, [rule.slice(0, isGit ? 2 : 1)]));
+  return containsRule(isGit ? [leading[0], ...words.slice(words.indexOf(leading[1]))] : words, ownRules);
 }
 
 /** Where a plain copy of one file goes. */

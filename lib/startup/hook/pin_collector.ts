@@ -1,17 +1,13 @@
 import { resolve } from "node:path";
 import { invalidArgument, type PlainError, toPlainError } from "../../support/errors.ts";
-import { MAX_SEARCHED_FOLDERS } from "../../support/limits.ts";
 import { followLinks, hasPinFileName, isInside, nameFrom } from "../../support/paths.ts";
-import { count, oneLine } from "../../support/text.ts";
+import { oneLine } from "../../support/text.ts";
 import { searchDisk } from "../pin_files/disk_search.ts";
 import { findInFolders } from "../pin_files/find_in_folders.ts";
 import { type LoadedPinFiles, loadPinFiles } from "../pin_files/read_from_disk.ts";
-import { hiddenFromCi, partialCheckout } from "../pin_files/refusals.ts";
+import { hiddenFileError, missingFileError } from "../pin_files/refusals.ts";
 import { pinFilesAbove, workTreesOf } from "../pin_files/work_tree.ts";
 import type { TimeLimit } from "../time_limit.ts";
-
-const PATTERN_HINT =
-  "Take the pattern out of the hook's settings: decisionscope hook finds the pin files itself";
 
 /** Collects the pin files for an event. It keeps going after a failure, which must not hide a changed pin elsewhere. */
 export class PinCollector {
@@ -52,7 +48,6 @@ export class PinCollector {
     const { files, failures } = await loadPinFiles(names, {
       base: root,
       access: "read",
-      patternHint: PATTERN_HINT,
     });
     return { files, failures: [...this.#failures, ...failures] };
   }
@@ -63,17 +58,17 @@ export class PinCollector {
       // What is not checked out cannot have been changed here.
       const deleted = result.missing.filter(({ path, state }) => state !== "sparse" && hasPinFileName(path));
       const refusal = deleted.length > 0
-        ? partialCheckout(deleted, this.root)
-        : hiddenFromCi(result.hiddenFromCi, this.root, this.namedPaths);
+        ? missingFileError(deleted, this.root)
+        : hiddenFileError(result.hiddenFromCi, this.root, this.namedPaths);
       if (refusal) this.#fail(refusal);
     }
   }
 
   /** Where nothing is pinned, it does not matter that git cannot run. */
   #addAfterGitFailed(top: string, error: unknown): void {
-    const { paths, isComplete } = searchDisk(top, hasPinFileName);
+    const { paths, whyIncomplete } = searchDisk(top, hasPinFileName);
     this.#add(paths);
-    if (this.addAbove([top]) || paths.length > 0 || !isComplete) this.#fail(error);
+    if (this.addAbove([top]) || paths.length > 0 || whyIncomplete) this.#fail(error);
   }
 
   /** A folder with no pin file in or above it may be someone's home, where a download must block nothing. */
@@ -81,10 +76,10 @@ export class PinCollector {
     const outermost = folders.filter((folder) => this.addAbove([followLinks(folder), folder]))
       .filter((folder, _, pinned) => !pinned.some((other) => other !== folder && isInside(other, folder)));
     for (const folder of outermost) {
-      const { paths, isComplete } = searchDisk(followLinks(folder), hasPinFileName);
+      const { paths, whyIncomplete } = searchDisk(followLinks(folder), hasPinFileName);
       this.#add(paths);
-      if (isComplete) continue;
-      const problem = `it is not a git work tree, and has over ${count(MAX_SEARCHED_FOLDERS, "folder")}`;
+      if (!whyIncomplete) continue;
+      const problem = `it is not a git work tree, and ${whyIncomplete}`;
       this.#fail(
         invalidArgument(
           `Cannot find the pin files in ${oneLine(folder)}: ${problem}`,

@@ -24,14 +24,6 @@ export function containsRule(words: string[], rules: Rule[]): boolean {
   });
 }
 
-/** The arguments of a harmless program cannot start a rule. */
-export function matchesRule(
-  { words, isHarmless }: { words: string[]; isHarmless: boolean },
-  rules: Rule[],
-): boolean {
-  return containsRule(words, isHarmless ? rules.filter(([first]) => first.test(nameOf(words[0]))) : rules);
-}
-
 /** A word without its folders, its Windows extension, and PowerShell's braces. A sentence has no name. */
 export function nameOf(word: string): string {
   const path = word.replace(/[\\/]$/, "");

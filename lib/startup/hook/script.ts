@@ -9,7 +9,7 @@ export interface Part {
   words: string[];
   /** The name of the program, and its arguments without the known options. */
   leading: string[];
-  /** The words that are not options, or the values of known ones. */
+  /** The program, and the words that are neither options nor the values of known options. */
   operands: string[];
   /** The words of the command that feeds it through xargs. */
   piped: string[];

@@ -13,7 +13,7 @@ export interface SearchResult {
   hiddenFromCi: HiddenFile[];
 }
 
-/** A file that `git add` leaves out because of a rule, or with no rule, one whose name is in the wrong letter case. */
+/** A file that CI would not see. Either an ignore rule keeps it out of git, or its name is not in lower case. */
 export interface HiddenFile extends ListedFile {
   rule?: IgnoreRule;
 }

@@ -12,7 +12,7 @@ import {
 } from "../../support/paths.ts";
 import type { TimeLimit } from "../time_limit.ts";
 import { findInFolders } from "./find_in_folders.ts";
-import { hiddenFromCi, partialCheckout } from "./refusals.ts";
+import { hiddenFileError, missingFileError } from "./refusals.ts";
 import { submodulesOf, workTreesOf } from "./work_tree.ts";
 
 /** Relative names, given and returned, start at `folder`. `submodules` are those that were left out. */
@@ -26,16 +26,16 @@ export async function expandFolders(
     .filter((name) => tryOrUndefined(() => Deno.statSync(resolve(base, name)).isDirectory))
     .map((name) => inWorkTree(name, base));
   const results = await findInFolders(folders.map(({ name }) => resolve(base, name)), { timeLimit })
-    .catch((error) => failOrElse(error, "Or name the pin files, which needs no git"));
+    .catch((error) => throwWithAlternative(error, "Or name the pin files, which needs no git"));
 
   const found = new Map<string, string[]>();
   const leftOut = new Set<string>();
   for (const [index, { name, real, top }] of folders.entries()) {
     const { paths, missing, hiddenFromCi: hidden } = results[index];
     if (missing.length > 0) {
-      failOrElse(partialCheckout(missing, base), "To leave it out, name other folders or files");
+      throwWithAlternative(missingFileError(missing, base), "To leave it out, name other folders or files");
     }
-    const refusal = hiddenFromCi(hidden, base, operands.map((name) => resolve(base, name)));
+    const refusal = hiddenFileError(hidden, base, operands.map((name) => resolve(base, name)));
     if (refusal) throw refusal;
 
     // An entry may outlive its submodule, when the files have become the repository's own.
@@ -68,7 +68,7 @@ export async function expandFolders(
 }
 
 /** Adds a way out that only a command line with operands has. */
-function failOrElse(error: unknown, wayOut: string): never {
+function throwWithAlternative(error: unknown, wayOut: string): never {
   const failure = asFailure(error);
   throw withHint(failure, `${failure.hint}. ${wayOut}`);
 }

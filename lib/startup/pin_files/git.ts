@@ -14,8 +14,9 @@ export interface ListedFile {
 
 export interface IgnoreRule {
   pattern: string;
-  /** Its file and line, from the top of the work tree. */
-  place: string;
+  /** Relative to the top of the work tree, unless it is the user's own. */
+  file: string;
+  line: string;
 }
 
 const IN_ANY_CASE = PIN_FILE_NAME.replace(/\w/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
@@ -79,7 +80,7 @@ export async function lockFileRules(
   });
   while (fields.length > 0) {
     const [file, line, pattern, name] = fields.splice(0, 4);
-    if (/^(?!!).*\*\.?lock$/.test(pattern)) rules.set(join(top, name), { pattern, place: `${file}:${line}` });
+    if (/^(?!!).*\*\.?lock$/.test(pattern)) rules.set(join(top, name), { pattern, file, line });
   }
   return rules;
 }

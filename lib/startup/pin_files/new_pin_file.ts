@@ -3,7 +3,7 @@ import type { DecisionscopeError } from "../../support/errors.ts";
 import { followLinks, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
 import type { TimeLimit } from "../time_limit.ts";
 import { listPinFiles, lockFileRules } from "./git.ts";
-import { hiddenFromCi } from "./refusals.ts";
+import { hiddenFileError } from "./refusals.ts";
 import { entryAt, workTreesOf } from "./work_tree.ts";
 
 /** Why a pin file of this name, which starts at `folder`, must not be created. */
@@ -20,7 +20,7 @@ export async function refusalToCreate(
     if (!rule || (await listPinFiles(top, [], timeLimit)).some((tracked) => tracked.path === path)) {
       return undefined;
     }
-    return hiddenFromCi([{ path, state: "untracked", rule }], realPathOf(folder), []);
+    return hiddenFileError([{ path, state: "untracked", rule }], realPathOf(folder), []);
   } catch {
     // Saving a pin needs no git, and a later search for pin files refuses this one.
     return undefined;

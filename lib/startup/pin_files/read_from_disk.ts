@@ -35,13 +35,11 @@ interface Options {
   access: Access;
   /** The names that may be a pipe. A file that was only found may not: reading one could take forever. */
   pipes?: Set<string>;
-  /** What to do about a name with a wildcard. */
-  patternHint: string;
 }
 
 export async function loadPinFiles(
   names: string[],
-  { base, access, pipes, patternHint }: Options,
+  { base, access, pipes }: Options,
 ): Promise<LoadedPinFiles> {
   const files = new Map<string, LoadedFile>();
   const failures: PlainError[] = [];
@@ -72,7 +70,7 @@ export async function loadPinFiles(
     try {
       await add(name, path, label);
     } catch (error) {
-      const absence = explainAbsence(error, { path, label, patternHint });
+      const absence = explainAbsence(error, { path, label });
       failures.push(toPlainError(absence ?? explainFileError(error, "read", { path, label, access })));
     }
     const limit = bytesLeft < 0
@@ -85,12 +83,15 @@ export async function loadPinFiles(
 
 function explainAbsence(
   error: unknown,
-  { path, label, patternHint }: { path: string; label: string; patternHint: string },
+  { path, label }: { path: string; label: string },
 ): DecisionscopeError | undefined {
   const entry = tryOrUndefined(() => Deno.lstatSync(path));
   // Windows has an error of its own for a name with a wildcard.
   if (!entry && label.includes("*")) {
-    return invalidArgument(`${label} is a pattern, and patterns are not supported`, patternHint);
+    return invalidArgument(
+      `${label} is a pattern, and patterns are not supported`,
+      "Take the pattern out: both decisionscope verify . and the hook find the pin files themselves",
+    );
   }
   if (!(error instanceof Deno.errors.NotFound)) return undefined;
   return entry

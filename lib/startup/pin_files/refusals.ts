@@ -1,5 +1,5 @@
 /** Why a search refuses to go on, rather than miss a pin. The names in these errors start at `base`. */
-import { dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { type DecisionscopeError, invalidArgument } from "../../support/errors.ts";
 import { nameFrom, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
 import { count, oneLine, quote } from "../../support/text.ts";
@@ -7,7 +7,7 @@ import type { HiddenFile } from "./find_in_folders.ts";
 import type { ListedFile } from "./git.ts";
 import { entryAt } from "./work_tree.ts";
 
-export function partialCheckout(missing: ListedFile[], base: string): DecisionscopeError {
+export function missingFileError(missing: ListedFile[], base: string): DecisionscopeError {
   const [{ path, state }] = missing;
   const name = oneLine(nameFrom(base, path));
   // Deno gets such a name with U+FFFD in it, and then cannot open it.
@@ -32,7 +32,7 @@ export function partialCheckout(missing: ListedFile[], base: string): Decisionsc
 }
 
 /** A file in the wrong letter case is no problem if it is among the absolute paths that were `named`. */
-export function hiddenFromCi(
+export function hiddenFileError(
   files: HiddenFile[],
   base: string,
   named: string[],
@@ -42,11 +42,12 @@ export function hiddenFromCi(
   const { path, state, rule } = file;
   const name = oneLine(nameFrom(base, path));
   if (rule) {
+    const isShared = basename(rule.file) === ".gitignore" && !isAbsolute(rule.file);
     return invalidArgument(
       `Git ignores ${name} because of the rule ${quote(rule.pattern)} at ${
-        oneLine(rule.place)
+        oneLine(`${rule.file}:${rule.line}`)
       }, so CI would never check it`,
-      `Add the line !${PIN_FILE_NAME} after that rule`,
+      `Add the line !${PIN_FILE_NAME} ${isShared ? "after that rule" : "to the repository's .gitignore"}`,
     );
   }
   const rightPath = join(dirname(path), PIN_FILE_NAME);

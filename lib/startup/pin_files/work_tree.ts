@@ -37,7 +37,7 @@ export function entryAt(path: string): Deno.FileInfo | undefined {
   return inspect(path, Deno.lstatSync);
 }
 
-function isTop(folder: string): boolean {
+export function isTop(folder: string): boolean {
   const git = join(folder, ".git");
   const entry = inspect(git, Deno.statSync);
   // In a linked work tree or a submodule it is a file.
