@@ -34,7 +34,9 @@ export async function listPinFiles(
     const name = folder === top ? "" : `${nameFrom(top, folder).replace(/[*?[]|\\/g, literal)}/`;
     return `:(glob,icase)${name}${wildcard}${PIN_FILE_NAME}`;
   }
-  const above = [...new Set(folders.flatMap(ancestorsOf))].filter((folder) => isInside(top, folder));
+  const above = [...new Set(folders.flatMap((folder) => ancestorsOf(folder).slice(1)))].filter((folder) =>
+    isInside(top, folder)
+  );
   // Only this listing walks the disk, so it keeps to the folders: the work tree may be someone's whole home.
   const nearby = [
     ...above.map((folder) => pathspec(folder)),
