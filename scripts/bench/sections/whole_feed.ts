@@ -39,9 +39,7 @@ export async function wholeFeed(bench: Bench): Promise<Row[]> {
   function row(measure: string, { ms, requests }: { ms: number; requests: number }, times: number): Row {
     return {
       measure,
-      result: `${seconds(ms)}, ${requests} requests; a paging loop takes ${
-        seconds(loop.ms)
-      } and ${loop.requests}`,
+      result: `${seconds(ms)}, ${requests} requests`,
       guards: {
         [`${times} times faster than a paging loop`]: times * ms <= loop.ms,
         "at most 1.3 times its requests": requests <= 1.3 * loop.requests,
@@ -50,6 +48,11 @@ export async function wholeFeed(bench: Bench): Promise<Row[]> {
   }
   const sparseRow = row("MCP search of 40,000 changes, few matches", sparse, 4.5);
   return [
+    {
+      measure: "A paging loop, 40,000 changes",
+      result: `${seconds(loop.ms)}, ${loop.requests} requests`,
+      guards: {},
+    },
     row("`list --search`, 40,000 changes", search, 4.5),
     row("`list --overdue`, 40,000 changes", overdue, 4.5),
     row("`list --search`, 30,000 of 40,000 in one hour", uneven, 2.5),
