@@ -25,9 +25,10 @@ export async function createLayout({ isTerminal, hasColour, columns }: Output): 
 }
 
 /** Writes the program's own lines, which are escaped already. On a terminal they wrap between words, but not in a command. */
-export async function writeMessage(output: Output, lines: string): Promise<boolean> {
+export async function writeMessage(output: Output, lines: string): Promise<void> {
+  if (!lines) return;
   const { columns, widthOf } = await createLayout(output);
-  return output.write(wrap(lines, columns, widthOf, WORD_OR_COMMAND).join("\n"));
+  await output.write(wrap(lines, columns, widthOf, WORD_OR_COMMAND).join("\n"));
 }
 
 export class Layout {

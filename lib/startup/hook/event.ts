@@ -42,8 +42,8 @@ export async function readEvent(
   const bytes = await readAtMost(input, MAX_MESSAGE_BYTES);
   if (!bytes) throw badEvent(`is larger than the limit of ${MAX_MESSAGE_SIZE}`);
   const text = new TextDecoder().decode(bytes);
-  if (isNestedTooDeeply(text)) throw badEvent(TOO_DEEP);
   const event = parseJson(text);
+  if (event === undefined && isNestedTooDeeply(text)) throw badEvent(TOO_DEEP);
   if (!isFields(event)) throw badEvent(text.trim() ? "is not a JSON object" : "is empty");
 
   const eventName = requiredText(event, "hook_event_name");
