@@ -58,7 +58,7 @@ export const FROM_SOURCE = [
   join(ROOT, "cli.ts"),
 ];
 
-/** The same with permissions for the current folder for git and for the home. */
+/** The same with permissions for the current folder, for git and for the home. */
 export const FROM_SOURCE_WITH_FILES = FROM_SOURCE.toSpliced(
   -1,
   0,

@@ -65,12 +65,13 @@ export type FetchPage = (
   isGuess?: boolean,
 ) => Promise<ChangePage>;
 
-export function pacedPages(pacer: Pacer): FetchPage {
+/** `maxRetries` limits how often a request is repeated after a 429. */
+export function pacedPages(pacer: Pacer, maxRetries = Infinity): FetchPage {
   return (request, isGuess) =>
     pacer.run(
       (client, options) => client.listDecisionChanges({ ...request, ...options }),
       // A reader can do without a guess, so one is not worth waiting out a rate limit for.
-      isGuess ? pacer.client.retries : Infinity,
+      isGuess ? pacer.client.retries : maxRetries,
     );
 }
 

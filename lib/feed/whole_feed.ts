@@ -17,8 +17,7 @@ export async function* wholeFeed(
   const reader = new ReadAhead({
     clock,
     fetchPage: clock.tracking(pacedPages(pacer)),
-    fetchEarly: (request) =>
-      pacer.run((client, options) => client.listDecisionChanges({ ...request, ...options }), 0),
+    fetchEarly: pacedPages(pacer, 0),
     isWanted: () => pacer.client.retries > 0 && !pacer.hasPaused,
   });
   let lastOldCursor = since;

@@ -19,7 +19,7 @@ export function maxPageBytes(hostName: string | undefined): number {
   return MAX_PAGE_BYTES_BY_HOST.get(hostName) ?? MAX_PAGE_BYTES;
 }
 
-export interface Room {
+interface Room {
   limit?: number;
   maxBytes: number;
 }

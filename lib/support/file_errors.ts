@@ -1,7 +1,7 @@
 /** Says which file failed, why, and what to do. */
 import { DecisionscopeError, invalidArgument, isPermissionError } from "./errors.ts";
 import { oneLine } from "./text.ts";
-import { type Access, IS_WINDOWS } from "./paths.ts";
+import { type Access, IS_WINDOWS, isUnderDevOrProc } from "./paths.ts";
 
 /** Windows also denies replacing a file that is open. */
 const DENIED_HINT = "Make it writable for this user" +
@@ -39,7 +39,7 @@ export function explainFileError(
 ): DecisionscopeError {
   if (error instanceof DecisionscopeError) return error;
   // Deno allows these only with every permission, so naming a flag would not help.
-  if (isPermissionError(error) && /^\/(dev|proc)\//.test(file.path)) {
+  if (isPermissionError(error) && isUnderDevOrProc(file.path)) {
     return unusableFile(file.label, NOT_REGULAR);
   }
   // A mapped drive does not look like a share, but Deno's message gives it away.

@@ -82,6 +82,14 @@ export function realPathOf(path: string): string {
   return tryOrUndefined(() => Deno.realPathSync(path)) ?? resolve(path);
 }
 
+export function isFolder(path: string): boolean {
+  return tryOrUndefined(() => Deno.statSync(path).isDirectory) ?? false;
+}
+
+export function isUnderDevOrProc(path: string): boolean {
+  return /^\/(dev|proc)\//.test(path);
+}
+
 /** For a look ahead. Whatever then opens the file gets the same error, and explains it. */
 export function tryOrUndefined<T>(inspect: () => T): T | undefined {
   try {

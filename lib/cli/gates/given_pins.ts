@@ -1,13 +1,14 @@
 import { noPins, PinBudget, PinFile } from "../../pins/pin_file.ts";
 import { fromPlainError, withHint } from "../../support/errors.ts";
 import { readerOf } from "../../support/lines.ts";
+import { isUnderDevOrProc } from "../../support/paths.ts";
 import type { Context } from "../context/command.ts";
 
 /** The files that were read for these names, or with no names, stdin. Each has a pin. */
 export async function readPinFiles(names: string[], { io, prepared }: Context): Promise<PinFile[]> {
   const { files: found, failures: [failure] } = prepared.pinFiles!;
   if (failure) {
-    const isStream = names.some((name) => /^\/(dev|proc)\//.test(name));
+    const isStream = names.some(isUnderDevOrProc);
     throw fromPlainError(
       isStream ? { ...failure, hint: `${failure.hint}. With no file, verify reads stdin` } : failure,
     );

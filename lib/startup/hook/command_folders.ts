@@ -1,6 +1,6 @@
 /** The folders that a shell command may run in, or ship from. */
 import { basename, dirname } from "node:path";
-import { ancestorsOf, resolveTyped, tryOrUndefined } from "../../support/paths.ts";
+import { ancestorsOf, isFolder, resolveTyped, tryOrUndefined } from "../../support/paths.ts";
 import { invalidArgument } from "../../support/errors.ts";
 import { MAX_COMMAND_FOLDERS, MAX_PATH_CHARACTERS } from "../../support/limits.ts";
 import { count } from "../../support/text.ts";
@@ -70,7 +70,7 @@ export function foldersOf({ parts }: Script, start: string, isGuarded: (part: Pa
 /** Whether the path could be a folder, if it starts at any of `folders`. */
 export function mayBeFolder(path: string, folders: string[]): boolean {
   return /[\\/]$/.test(path) || EXPANDED.test(basename(path)) ||
-    folders.some((folder) => isFolder(resolveWord(folder, path)));
+    folders.flatMap((folder) => resolveWord(folder, path) ?? []).some(isFolder);
 }
 
 /** Many arguments with a slash are not paths, such as a branch or an image, and must not cause a failure. */
@@ -78,10 +78,6 @@ function searchableFolderOf(from: string, path: string): string | undefined {
   const resolved = resolveWord(from, literalStartOf(path));
   const folder = resolved && ancestorsOf(resolved).find(isFolder);
   return folder && tryOrUndefined(() => workTreesOf(folder)) && folder;
-}
-
-function isFolder(path: string | undefined): boolean {
-  return path !== undefined && Boolean(tryOrUndefined(() => Deno.statSync(path).isDirectory));
 }
 
 /** The folders at the start of a path, up to its first wildcard or variable. */

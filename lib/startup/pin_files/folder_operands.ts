@@ -2,14 +2,7 @@
 import { resolve } from "node:path";
 import { asFailure, invalidArgument, withHint } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
-import {
-  followLinks,
-  isInside,
-  nameFrom,
-  PIN_FILE_NAME,
-  realPathOf,
-  tryOrUndefined,
-} from "../../support/paths.ts";
+import { followLinks, isFolder, isInside, nameFrom, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
 import type { TimeLimit } from "../time_limit.ts";
 import { findInFolders } from "./find_in_folders.ts";
 import { hiddenFileError, missingFileError } from "./refusals.ts";
@@ -23,7 +16,7 @@ export async function expandFolders(
 ): Promise<{ names: string[]; submodules: string[] }> {
   const base = realPathOf(folder);
   const folders = operands
-    .filter((name) => tryOrUndefined(() => Deno.statSync(resolve(base, name)).isDirectory))
+    .filter((name) => isFolder(resolve(base, name)))
     .map((name) => inWorkTree(name, base));
   const results = await findInFolders(folders.map(({ name }) => resolve(base, name)), { timeLimit })
     .catch((error) => throwWithAlternative(error, "Or name the pin files, which needs no git"));

@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { DecisionscopeError, isPermissionError } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
 import { explainFileError } from "../../support/file_errors.ts";
-import { ancestorsOf, PIN_FILE_NAME, tryOrUndefined } from "../../support/paths.ts";
+import { ancestorsOf, isFolder, PIN_FILE_NAME } from "../../support/paths.ts";
 
 export const SUBMODULES_FILE = ".gitmodules";
 /** Git quotes a value that has a comment character in it. */
@@ -50,7 +50,7 @@ function superprojectOf(top: string): string | undefined {
     return outer && submodulesOf(outer).some((path) => relative(path, top) === "") ? outer : undefined;
   } catch (error) {
     // An ordinary clone must work where the folders above it may not be read.
-    if (tryOrUndefined(() => Deno.statSync(join(top, ".git")).isDirectory)) return undefined;
+    if (isFolder(join(top, ".git"))) return undefined;
     throw error;
   }
 }
