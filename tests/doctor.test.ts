@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { runInProcess } from "../scripts/in_process.ts";
 import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
+import { onFakeClock } from "./support/clock.ts";
+import { httpDate } from "./support/feeds.ts";
 import { exits, run } from "./support/process.ts";
 import { identity, TOKEN } from "./support/samples.ts";
 import { answer, scripted, status } from "./support/scripted.ts";
@@ -66,5 +68,22 @@ Deno.test("each failure is on its own check's line, with its remedy", async () =
     const { stdout, stderr } = exits(await doctor(record), 1);
     assert.match(stdout, says);
     assert.ok(!(stdout + stderr).includes(TOKEN));
+  }
+});
+
+Deno.test("clocks that are over 30 seconds apart get a warning, and the run still passes", async () => {
+  const cases = [[-150, /150 seconds behind/], [31, /31 seconds ahead/], [-31, /31 seconds behind/], [30], [
+    -30,
+  ]];
+  for (const [seconds, says] of cases) {
+    const whoami = (request) => {
+      const reply = answer(request, identity);
+      reply.headers.set("date", httpDate(Date.now() + seconds * 1000));
+      return reply;
+    };
+    const { stdout } = exits((await onFakeClock(() => doctor(endpoint({ whoami })))).value, 0);
+    const [warning] = stdout.match(/^warn +clock .*mirror and drain.*delays.*/m) ?? [];
+    if (says) assert.match(warning, says);
+    else assert.doesNotMatch(stdout, /clock/);
   }
 });

@@ -435,3 +435,52 @@ Deno.test("text and Markdown spell out the period of --after, so that 3m is not 
     assert.doesNotMatch((await listed(["--format", format], rows)).stdout, /covers/);
   }
 });
+
+Deno.test("the period that a list claims is never longer than the one that it covers", async () => {
+  const claimOf = ({ stdout }) => stdout.replaceAll(/\s+/g, " ").match(/This covers (.*?)\. /)?.[1];
+  const rows = [at(0, Date.now() - 1000)];
+  for (
+    const [after, period] of [["60h", "60 hours"], ["71h", "71 hours"], ["170m", "170 minutes"], [
+      "50h",
+      "2 days",
+    ]]
+  ) {
+    assert.match(claimOf(await listed(["--after", after], rows)), RegExp(`^the last ${period},`));
+  }
+  assert.match(claimOf(await listed(["--after", "2026-03-04T09:30:45Z"], rows)), /from 2026-03-04 09:31$/);
+
+  const ago = (...days) => days.map((days) => at(days, Date.now() - days * DAY_MS));
+  const later = logOf(ago(5, 1), { from: "7_", to: "9_" });
+  const logs = [
+    [logOf(ago(5, 1)), "the last 30 days"],
+    [later, "the last 5 days"],
+    [logOf(ago(40, 20)) + later, "the last 5 days"],
+    [logOf(ago(50, 40), { from: "5_", to: "7_" }) + later, "the last 30 days"],
+    [logOf(ago(20)).replace(/}\n$/, `,"more":true}\n`) + logOf([], { from: "9_", to: "9_" }), undefined],
+  ];
+  for (const [log, period] of logs) {
+    using folder = folderWith({ log });
+    const printed = exits(await folder.run(["list", "--log=log", "--after=30d"], { record: {} }), 0);
+    assert.equal(claimOf(printed)?.split(",")[0], period);
+  }
+});
+
+Deno.test("a letter that Unicode does not decompose matches its plain spelling, both ways round", async () => {
+  const spellings = [
+    ["Søren Ǿ", "soren o"],
+    ["Łukasz", "LUKASZ"],
+    ["Sæunn", "saeunn"],
+    ["Guðrún Đặng", "gudrun dang"],
+    ["Ħili", "hili"],
+    ["Cœur", "coeur"],
+    ["Þóra", "thora"],
+  ];
+  for (const side of [0, 1]) {
+    const rows = spellings.map((pair, n) => changeOf(n, { answer: pair[side], owner: { name: pair[side] } }));
+    for (const [n, pair] of spellings.entries()) {
+      for (const filter of ["owner", "search"]) {
+        assert.deepEqual(await list(feedOf(rows).client, { [filter]: pair[1 - side] }), [rows[n]]);
+      }
+    }
+  }
+});

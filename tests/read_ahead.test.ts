@@ -5,7 +5,7 @@ import { rpcResult, toolError } from "../lib/testing/replies.ts";
 import { list } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";
 import { onFakeClock } from "./support/clock.ts";
-import { at, cursorOf, feedOf } from "./support/feeds.ts";
+import { at, cursorOf, datedFeedOf, feedOf, httpDate } from "./support/feeds.ts";
 import { fails } from "./support/process.ts";
 import { SEEDED } from "./support/samples.ts";
 import { answer, failure, never, scripted, status } from "./support/scripted.ts";
@@ -270,4 +270,17 @@ Deno.test("a guess that gets no reply does not hold up the list until its timeou
   );
   const { value, seconds } = await onFakeClock(() => list(client));
   assert.deepEqual([value, seconds < 25], [rows.toReversed(), true], `${seconds} s`);
+});
+
+Deno.test("what is safely past goes by the record's clock, however far ahead this machine's is", async () => {
+  const recordNow = Date.now() - 30 * DAY_MS;
+  const rows = [-9, -8, 1, 2, 3].map((hours, n) => at(n, recordNow + hours * HOUR_MS));
+  const { client } = datedFeedOf(rows, {
+    size: 2,
+    date: () => httpDate(recordNow),
+    // The last row moves to the present, which the reader has passed.
+    intercept: ({ n }) =>
+      void (n === 3 && rows.splice(2, 0, { ...rows.pop(), changed_at: new Date(recordNow).toJSON() })),
+  });
+  assert.deepEqual(await list(client), rows.toReversed());
 });

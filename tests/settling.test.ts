@@ -3,37 +3,17 @@ import assert from "node:assert/strict";
 import { logUpdates } from "../lib/log/follow.ts";
 import { drain, watch } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";
-import { onFakeClock } from "./support/clock.ts";
-import { at, cursorOf, timedPage } from "./support/feeds.ts";
+import { onFakeClock, pause } from "./support/clock.ts";
+import { at, cursorOf, datedFeedOf, httpDate, timedPage } from "./support/feeds.ts";
 import { exits } from "./support/process.ts";
-import { identity, SEEDED } from "./support/samples.ts";
-import { answer, failure, scripted } from "./support/scripted.ts";
+import { SEEDED } from "./support/samples.ts";
+import { answer, failure } from "./support/scripted.ts";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const httpDate = (ms) => new Date(ms).toUTCString();
 const inFeedOrder = (a, b) =>
   `${a.changed_at} ${a.decision_id}` < `${b.changed_at} ${b.decision_id}` ? -1 : 1;
 const changesOf = async (pages) => (await Array.fromAsync(pages)).flatMap((page) => page.changes);
-
-/** A record whose replies have a `Date`. `delays` are the times before and after it reads the page. */
-function datedFeedOf(rows, { date = () => httpDate(Date.now()), delays = () => [], size = 200 } = {}) {
-  return scripted(async (request) => {
-    const [before, after] = delays(request);
-    if (before) await pause(before);
-    const { since, limit } = request.params.arguments;
-    const isFeed = request.params.name !== "whoami";
-    const reply = answer(
-      request,
-      isFeed ? timedPage(rows, { since, limit: Math.min(limit, size) }) : identity,
-    );
-    if (after) await pause(after);
-    const header = date(request);
-    if (header !== undefined) reply.headers.set("date", header);
-    return reply;
-  });
-}
 
 Deno.test("a log gets each change once, and a change made before a run is in that run", async () => {
   const writes = fc.record({
@@ -198,4 +178,22 @@ Deno.test("after an outage, a poll reads all that has gathered", async () => {
     assert.equal((await pages.next()).value.has_more, true);
     await pages.return();
   });
+});
+
+Deno.test("where a server and its proxy both send a Date, the first is the record's clock", async () => {
+  await onFakeClock(async () => {
+    const rows = [at(0, Date.now() - HOUR_MS), at(1, Date.now() - MINUTE_MS)];
+    const date = () => `${httpDate(Date.now() - 2 * MINUTE_MS)}, ${httpDate(Date.now())}`;
+    assert.deepEqual(await changesOf(drain(datedFeedOf(rows, { date }).client, { since: "0_" })), [rows[0]]);
+  });
+});
+
+Deno.test("a short reply to the request that cuts a page does not end the feed", async () => {
+  const rows = [-3, -2, -1, 1].map((minutes, n) => at(n, Date.now() + minutes * MINUTE_MS));
+  const intercept = (request) =>
+    request.n === 2 && answer(request, timedPage(rows, { since: "0_", limit: 1 }));
+  assert.deepEqual(
+    await changesOf(drain(datedFeedOf(rows, { intercept }).client, { since: "0_" })),
+    rows.slice(0, 3),
+  );
 });

@@ -6,7 +6,7 @@ import { CLOCK_TOLERANCE_MS } from "../support/limits.ts";
 import { quote } from "../support/text.ts";
 import type { FetchPage } from "./page_reader.ts";
 import type { RecordClock } from "./record_clock.ts";
-import { findCursorBefore, usesTimeForm } from "./seek.ts";
+import { findCursorBefore, type SearchResult, usesTimeForm } from "./seek.ts";
 import { looksLikeTimeForm } from "./time_form.ts";
 
 interface Feed {
@@ -15,10 +15,13 @@ interface Feed {
 }
 
 /** The cursor itself, or the present's if it is from the future. Only one that has the time form can be judged. */
-export async function replaceFutureCursor(cursor: string, { fetchPage, clock }: Feed): Promise<string> {
+export async function replaceFutureCursor(
+  cursor: string,
+  { fetchPage, clock, keepsProgress }: Feed & { keepsProgress?: boolean },
+): Promise<SearchResult> {
   const isFuture = looksLikeTimeForm(cursor) && clock.isFuture(parseInt(cursor));
-  if (!isFuture || !await usesTimeForm(fetchPage)) return cursor;
-  return (await findCursorBefore(fetchPage, { time: clock.now, since: BEGINNING })).cursor;
+  if (!isFuture || !await usesTimeForm(fetchPage)) return { cursor, isReached: true };
+  return findCursorBefore(fetchPage, { time: clock.now, since: BEGINNING, keepsProgress });
 }
 
 /** For a cursor that was saved earlier. `startAgain` says what to do without it. */

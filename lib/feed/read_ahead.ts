@@ -19,7 +19,10 @@ const PAGES_BEFORE_GUESSING = 4;
 const DROPPED_REQUEST_WAIT_MS = 1000;
 /** Stretches overlap by up to a page, so shorter ones waste requests. Longer ones would need more pages held. */
 const STRETCH_PAGES = { min: 3, max: 6 };
-/** A guess aims this much of a page early, since one change too late would cost the stretch before it a request. */
+/**
+ * A stretch starts this fraction of a page before the previous one is expected to end. If even one change fell
+ * between the two, the previous stretch would need another request to fetch it.
+ */
 const OVERLAP = 0.05;
 
 interface Source {

@@ -5,14 +5,21 @@ import { MAX_PAGE_SIZE } from "../support/limits.ts";
 import { DAY_MS } from "../schemas/time.ts";
 import { CursorTrail } from "./cursor_trail.ts";
 import { isAtOrAfter } from "./filters.ts";
-import { type FetchPage, limitIgnored, readPage } from "./page_reader.ts";
+import { limitIgnored } from "./page_prefix.ts";
+import { type FetchPage, readPage } from "./page_reader.ts";
 import { timeOfCursor } from "./time_form.ts";
 
 interface Search {
   time: number;
   since: string;
-  /** The search returns the cursor that it has reached at this time, or when a transient error interrupts it. */
-  giveUpAt?: number;
+  /** After a transient error, the search returns the cursor that it has got to, unless that is still `since`. */
+  keepsProgress?: boolean;
+}
+
+export interface SearchResult {
+  cursor: string;
+  /** False if the search was interrupted, and the cursor is an earlier one. */
+  isReached: boolean;
 }
 
 /** Other cursors can look like the time form, so this compares one with its change. An empty feed passes. */
@@ -42,15 +49,14 @@ export async function startCursor(
 /** The record's own cursor just before `time`, and never one before `since`. */
 export async function findCursorBefore(
   fetchPage: FetchPage,
-  search: Search,
-): Promise<{ cursor: string; isReached: boolean }> {
-  const { time, since, giveUpAt } = search;
+  { time, since, keepsProgress }: Search,
+): Promise<SearchResult> {
   const trail = new CursorTrail();
   trail.moveTo(since);
   for (let cursor = since, limit = MAX_PAGE_SIZE;;) {
     const page = await readPage(fetchPage, { since: cursor, limit }).catch((error) => {
       // Without the progress so far, a caller behind a rate limit would start over and fail at the same place.
-      if (giveUpAt === undefined || cursor === since || !error.retryable) throw error;
+      if (!keepsProgress || cursor === since || !error.retryable) throw error;
     });
     if (!page) return { cursor, isReached: false };
 
@@ -69,8 +75,7 @@ export async function findCursorBefore(
     if (isReached) return { cursor: page.cursor, isReached };
 
     const from = cursor === since ? timeOfCursor(page.cursor, page.changes.at(-1)) : undefined;
-    cursor = (from !== undefined && await skipAhead(fetchPage, search, from)) || page.cursor;
-    if (Date.now() >= (giveUpAt ?? Infinity)) return { cursor, isReached };
+    cursor = (from !== undefined && await skipAhead(fetchPage, time, from)) || page.cursor;
     trail.moveTo(cursor);
     limit = MAX_PAGE_SIZE;
   }
@@ -82,12 +87,12 @@ export async function findCursorBefore(
  */
 async function skipAhead(
   fetchPage: FetchPage,
-  { time, giveUpAt = Infinity }: Search,
+  time: number,
   from: number,
 ): Promise<string | undefined> {
   let adopted: string | undefined;
   let [lower, upper] = [from, time];
-  while (upper - lower > DAY_MS && Date.now() < giveUpAt) {
+  while (upper - lower > DAY_MS) {
     // It bisects on a logarithmic scale, because a quiet weekend is likelier than a quiet year.
     const age = upper === time ? DAY_MS : Math.sqrt((time - lower) * (time - upper));
     const guess = Math.floor(time - age);

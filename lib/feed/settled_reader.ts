@@ -3,7 +3,8 @@ import type { Change, ChangePage } from "../record/types.ts";
 import type { DecisionscopeError } from "../support/errors.ts";
 import { MAX_PAGE_SIZE } from "../support/limits.ts";
 import { futureChangeError, rejectFutureCursor, replaceFutureCursor } from "./future.ts";
-import { pacedPages, PageReader, readPageUntil, type Start } from "./page_reader.ts";
+import { readPageUntil } from "./page_prefix.ts";
+import { pacedPages, PageReader, type Start } from "./page_reader.ts";
 import { RecordClock } from "./record_clock.ts";
 import { SettlingRun } from "./settling.ts";
 import { timeOf } from "./time_form.ts";
@@ -35,7 +36,7 @@ export class SettledReader extends PageReader {
     const request = { since, limit: MAX_PAGE_SIZE };
     const { page, leftOut } = await readPageUntil(run.fetchWhenSettled, request, run.isUnsettled);
     if (this.isFirstPage && since) await rejectFutureCursor(since, this);
-    const cursor = since === undefined ? await replaceFutureCursor(page.cursor, this) : page.cursor;
+    const { cursor } = since === undefined ? await replaceFutureCursor(page.cursor, this) : page;
     if (cursor !== page.cursor) return { changes: [], cursor, has_more: true };
 
     const distant = leftOut.find((change) => this.clock.isDistantFuture(timeOf(change)));

@@ -32,19 +32,14 @@ export class Coverage {
 
   /** Whether a log starts after the earlier ones end. */
   get hasGap(): boolean {
-    const starts = new Set([
-      BEGINNING,
-      ...this.#parts.filter((part) => part.lastChange).map(({ end }) => end.cursor),
-    ]);
-    const parts = this.#parts.filter((part) => part.firstChange).sort((a, b) =>
-      timeOf(a.firstChange) - timeOf(b.firstChange)
-    );
-    let reached = timeOf(parts[0]?.lastChange);
-    return parts.some(({ start, firstChange, lastChange }) => {
-      const isApart = !starts.has(start) && timeOf(firstChange) > reached;
-      reached = Math.max(reached, timeOf(lastChange));
-      return isApart;
-    });
+    return this.#partsAfterGaps().length > 0;
+  }
+
+  /** From this time on, no change is known to be missing. NaN if there is no such time. */
+  get completeFrom(): number {
+    const afterGap = this.#partsAfterGaps().at(-1);
+    if (!afterGap && this.isWhole) return -Infinity;
+    return timeOf((afterGap ?? this.#partsInOrder().find((part) => part.hasReachedHead))?.firstChange);
   }
 
   get endsUnfinished(): boolean {
@@ -71,5 +66,22 @@ export class Coverage {
     part.end = checkpoint;
     part.hasReachedHead ||= !more;
     this.#hasChangesAfterLast = false;
+  }
+
+  #partsInOrder(): Part[] {
+    return this.#parts.filter((part) => part.firstChange).sort((a, b) =>
+      timeOf(a.firstChange) - timeOf(b.firstChange)
+    );
+  }
+
+  #partsAfterGaps(): Part[] {
+    const parts = this.#partsInOrder();
+    const starts = new Set([BEGINNING, ...parts.map(({ end }) => end.cursor)]);
+    let reached = timeOf(parts[0]?.lastChange);
+    return parts.filter(({ start, firstChange, lastChange }) => {
+      const isApart = !starts.has(start) && timeOf(firstChange) > reached;
+      reached = Math.max(reached, timeOf(lastChange));
+      return isApart;
+    });
   }
 }

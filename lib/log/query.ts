@@ -17,6 +17,8 @@ export interface Listing {
   notes: string[];
   /** The time of a log's newest change. */
   newest?: number;
+  /** A log may lack changes from before this time. */
+  completeFrom?: number;
 }
 
 export async function listFromLog(
@@ -70,7 +72,12 @@ export async function listFromLog(
     coverage.endsUnfinished &&
     `${name} ends in an unfinished run, so the newest changes may be missing. Run decisionscope mirror to finish it`,
   ].filter((note) => typeof note === "string");
-  return { changes: selection.newestFirst(), notes, newest: selection.newest };
+  return {
+    changes: selection.newestFirst(),
+    notes,
+    newest: selection.newest,
+    completeFrom: coverage.completeFrom,
+  };
 }
 
 function describeSkipped(name: string, { lines, places }: { lines: number; places: string[] }): string {

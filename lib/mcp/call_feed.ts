@@ -1,40 +1,46 @@
-import type { Client } from "../client/client.ts";
-import { type FetchPage, readPageUntil } from "../feed/page_reader.ts";
+import type { Client, PageOptions } from "../client/client.ts";
+import { readPageUntil } from "../feed/page_prefix.ts";
+import type { FetchPage } from "../feed/page_reader.ts";
 import { ReadAhead } from "../feed/read_ahead.ts";
 import { RecordClock } from "../feed/record_clock.ts";
 import { timeOf } from "../feed/time_form.ts";
 import { sleep } from "../support/abort.ts";
+import { DecisionscopeError } from "../support/errors.ts";
 
-/** Hosts give up on a call after about a minute. */
-const SEARCH_MS = 20_000;
+/** Hosts give up on a call after about a minute, and its last request may still take a whole timeout. */
+const CALL_MS = 20_000;
 /** A result that is fuller than this would probably fill up before the pages ahead are needed. */
 const MAX_FULLNESS_TO_READ_AHEAD = 0.25;
 const IN_ORDER_AFTER_RATE_LIMIT_MS = 10 * 60_000;
 
-/** The feed, as one tool call reads it. */
+/** The feed, as one tool call reads it. Once the call's time is up, asking for a page is a transient error. */
 export class CallFeed {
-  readonly giveUpAt = Date.now() + SEARCH_MS;
   readonly clock = new RecordClock();
   readonly fetchPage: FetchPage;
   readonly readAhead: ReadAhead;
   /** Whether the last page from `untilFuture` ended before a change from the future. */
   hasReachedFuture = false;
+  /** The cursors from `untilFuture` that follow a change, and so cannot be from the future. */
+  readonly safeCursors = new Set<string>();
   readonly #closed = new AbortController();
   #fullness = 0;
 
   /** All the calls of a server share `rateLimit`. */
   constructor(client: Client, cancelled: AbortSignal, rateLimit: { metAt: number }) {
     const signal = AbortSignal.any([cancelled, this.#closed.signal]);
-    this.fetchPage = this.clock.tracking((request) => client.listDecisionChanges({ ...request, signal }));
+    const endsAt = Date.now() + CALL_MS;
+    const fetchInTime = (request: PageOptions) =>
+      Date.now() < endsAt ? client.listDecisionChanges({ ...request, signal }) : Promise.reject(outOfTime());
+    this.fetchPage = this.clock.tracking(fetchInTime);
     this.readAhead = new ReadAhead({
       clock: this.clock,
       fetchPage: this.fetchPage,
       fetchEarly: (request) =>
-        client.listDecisionChanges({ ...request, signal, retryRateLimits: false }).catch(async (error) => {
+        fetchInTime({ ...request, retryRateLimits: false }).catch(async (error) => {
           if (error.code !== "rate_limited") throw error;
           rateLimit.metAt = Date.now();
           // The next request in order waits for this one to end.
-          await sleep(Math.min(error.retryAfterMs ?? 0, this.giveUpAt - Date.now()), signal);
+          await sleep(Math.min(error.retryAfterMs ?? 0, endsAt - Date.now()), signal);
           throw error;
         }),
       isWanted: () =>
@@ -54,6 +60,7 @@ export class CallFeed {
         (change) => this.clock.isFuture(timeOf(change)),
       );
       this.hasReachedFuture = leftOut.length > 0;
+      if (page.changes.length > 0) this.safeCursors.add(page.cursor);
       return page;
     };
   }
@@ -62,4 +69,15 @@ export class CallFeed {
   close(): void {
     this.#closed.abort();
   }
+}
+
+function outOfTime(): DecisionscopeError {
+  return new DecisionscopeError(
+    "timeout",
+    `The record's changes could not be read within ${CALL_MS / 1000} s`,
+    {
+      hint: "The record is slow. Try again later",
+      retryable: true,
+    },
+  );
 }

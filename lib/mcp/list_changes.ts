@@ -3,14 +3,13 @@ import * as z from "zod";
 import type { Client } from "../client/client.ts";
 import { filtersSchema } from "../feed/filters.ts";
 import { rejectFutureCursor, replaceFutureCursor } from "../feed/future.ts";
-import type { FetchPage } from "../feed/page_reader.ts";
 import { findCursorBefore, searchStart } from "../feed/seek.ts";
 import { pageSchema } from "../record/results.ts";
 import { BEGINNING, cursorToSend, TOOLS } from "../record/tools.ts";
 import type { ChangePage } from "../record/types.ts";
-import { DEFAULT_PAGE_SIZE } from "../support/limits.ts";
 import { CallFeed } from "./call_feed.ts";
-import { lengthThatFits, PageFitter, readMatches } from "./pages.ts";
+import { type ResultPage, withFutureChanges } from "./future_changes.ts";
+import { PageFitter, readMatches } from "./pages.ts";
 
 const START_AGAIN = "Call again with a time as after, and without since";
 
@@ -26,6 +25,7 @@ export const LIST_CHANGES = {
     "of those, `reversed` or `abandoned`. A page may have fewer changes than `limit`.",
   input: TOOLS.list_decision_changes.input.extend(filtersSchema.omit({ history: true }).shape),
   output: pageSchema.extend({
+    incomplete: z.string().optional().describe("Present when changes were left out. It says what to do."),
     after: z.string().optional().describe("The time that was asked for. Pass it as after in the next call."),
   }),
 };
@@ -40,14 +40,13 @@ export class ChangeLister {
   async list(
     args: Arguments,
     { client, signal, maxBytes }: { client: Client; signal: AbortSignal; maxBytes: number },
-  ): Promise<ChangePage & { after?: string }> {
+  ): Promise<ResultPage & { after?: string }> {
     // A duration such as 7d would mean a later time in the next call, and skip changes.
     const fixedTime = args.after === undefined ? {} : { after: new Date(args.after).toISOString() };
     const feed = new CallFeed(client, signal, this.#rateLimit);
     try {
       const page = await this.#read(feed, args, maxBytes - JSON.stringify(fixedTime).length);
-      if (args.since) await rejectFutureCursor(args.since, { ...feed, startAgain: START_AGAIN });
-      return { ...page, cursor: await replaceFutureCursor(page.cursor, feed), ...fixedTime };
+      return { ...await withSafeCursor(page, feed, args.since), ...fixedTime };
     } finally {
       feed.close();
     }
@@ -55,41 +54,42 @@ export class ChangeLister {
 
   async #read(
     feed: CallFeed,
-    { since, after, limit, ...filters }: Arguments,
+    { since, after, limit, ...given }: Arguments,
     maxBytes: number,
-  ): Promise<ChangePage> {
-    const { giveUpAt, onProgress } = feed;
-    if (after !== undefined) {
-      const search = { time: after, since: searchStart(since), giveUpAt };
-      const { cursor, isReached } = await findCursorBefore(feed.untilFuture(feed.fetchPage), search);
-      if (!isReached) return { changes: [], cursor, has_more: true };
-      since = cursor;
-    }
-
-    const isFiltered = Object.values(filters).some(Boolean);
-    const readFrom = (since: string | undefined, fetchPage: FetchPage, isSearch: boolean) =>
-      isSearch && since
-        ? readMatches(fetchPage, {
-          since,
-          limit,
-          maxBytes,
-          giveUpAt,
-          filters: { ...filters, after },
-          onProgress,
+  ): Promise<ResultPage> {
+    const isFiltered = Object.values(given).some(Boolean);
+    const query = { limit, maxBytes, filters: { ...given, after, history: !isFiltered } };
+    const start = cursorToSend(isFiltered || after !== undefined ? since ?? BEGINNING : since);
+    let progress: ChangePage | undefined;
+    try {
+      if (after !== undefined) {
+        const search = { time: after, since: searchStart(since), keepsProgress: true };
+        const { cursor, isReached } = await findCursorBefore(feed.untilFuture(feed.fetchPage), search);
+        progress = { changes: [], cursor, has_more: true };
+        if (!isReached) return progress;
+      }
+      const from = progress?.cursor ?? start;
+      progress = isFiltered && from
+        ? await readMatches(feed.untilFuture(feed.readAhead.fetchPage), {
+          ...query,
+          since: from,
+          onProgress: feed.onProgress,
         })
-        : this.#pages.read(fetchPage, { since, limit, maxBytes });
-    const present = await readFrom(
-      cursorToSend(isFiltered ? since ?? BEGINNING : since),
-      feed.untilFuture(isFiltered ? feed.readAhead.fetchPage : feed.fetchPage),
-      isFiltered,
-    );
-    if (present.has_more || !feed.hasReachedFuture) return present;
-
-    // The cursor stays before these changes, so this page is the last, or an agent would ask for them forever.
-    const { changes } = await readFrom(present.cursor, feed.fetchPage, isFiltered || after !== undefined);
-    const room = { kept: present.changes, limit: limit ?? DEFAULT_PAGE_SIZE, maxBytes };
-    const fitting = changes.slice(0, lengthThatFits({ ...present, changes }, room));
-    const isFullBeforeFuture = changes.length > 0 && fitting.length === 0;
-    return { ...present, changes: [...present.changes, ...fitting], has_more: isFullBeforeFuture };
+        : await this.#pages.read(feed.untilFuture(feed.fetchPage), { ...query, since: from });
+      if (progress.has_more || !feed.hasReachedFuture) return progress;
+      return await withFutureChanges(progress, feed.fetchPage, query);
+    } catch (error) {
+      // Without the progress so far, the next call would start over and fail at the same place.
+      if (!progress || progress.cursor === start || !Object(error).retryable) throw error;
+      return { ...progress, has_more: true };
+    }
   }
+}
+
+/** Refuses a `since` from the distant future, and replaces any other cursor from the future. */
+async function withSafeCursor(page: ResultPage, feed: CallFeed, since?: string): Promise<ResultPage> {
+  if (feed.safeCursors.has(page.cursor)) return page;
+  if (since) await rejectFutureCursor(since, { ...feed, startAgain: START_AGAIN });
+  const { cursor, isReached } = await replaceFutureCursor(page.cursor, { ...feed, keepsProgress: true });
+  return { ...page, cursor, has_more: page.has_more || !isReached };
 }

@@ -1,7 +1,8 @@
 /** Keeps a page of changes small enough for the host. Hosts cut a long result in the middle but keep its cursor. */
 import { CursorTrail } from "../feed/cursor_trail.ts";
 import type { ChangeFilters } from "../feed/filters.ts";
-import { type FetchPage, readPagePrefix } from "../feed/page_reader.ts";
+import { readPagePrefix } from "../feed/page_prefix.ts";
+import type { FetchPage } from "../feed/page_reader.ts";
 import { Selection } from "../feed/selection.ts";
 import type { Change, ChangePage } from "../record/types.ts";
 import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE } from "../support/limits.ts";
@@ -19,7 +20,7 @@ export function maxPageBytes(hostName: string | undefined): number {
   return MAX_PAGE_BYTES_BY_HOST.get(hostName) ?? MAX_PAGE_BYTES;
 }
 
-interface Room {
+export interface Room {
   limit?: number;
   maxBytes: number;
 }
@@ -34,21 +35,22 @@ export class PageFitter {
   ): Promise<ChangePage> {
     const fitting = Math.max(1, Math.floor(HEADROOM * maxBytes / this.#bytesPerChange));
     const request = { since, limit: fitting < (limit ?? DEFAULT_PAGE_SIZE) ? fitting : limit };
-    const { page } = await readPagePrefix(fetchPage, request, (page) => lengthThatFits(page, { maxBytes }));
-    if (page.changes.length > 0) this.#bytesPerChange = bytesOf(page) / page.changes.length;
+    const { page } = await readPagePrefix(fetchPage, request, (page) => {
+      if (page.changes.length > 0) this.#bytesPerChange = bytesOf(page) / page.changes.length;
+      return lengthThatFits(page, { maxBytes });
+    });
     return page;
   }
 }
 
 /**
- * Reads on from `since` until the page of matches is full, the feed ends or the time is up. A match is left out
- * once a later change of its decision has been read, even in the part of a page that is cut off.
+ * Reads on from `since` until the page of matches is full, the feed ends or a transient error interrupts it. A match
+ * is left out once a later change of its decision has been read, even in the part of a page that is cut off.
  */
 export async function readMatches(
   fetchPage: FetchPage,
-  { since, giveUpAt, filters, onProgress, limit = DEFAULT_PAGE_SIZE, maxBytes }: Room & {
+  { since, filters, onProgress, limit = DEFAULT_PAGE_SIZE, maxBytes }: Room & {
     since: string;
-    giveUpAt: number;
     filters: Partial<ChangeFilters>;
     /** Called after each page, with how full the result is, from 0 to 1. */
     onProgress?(fullness: number): void;
@@ -76,7 +78,7 @@ export async function readMatches(
       const isFull = isCut || result.changes.length >= limit;
       if (isFull) break;
       onProgress?.(Math.max(result.changes.length / limit, bytesOf(result.changes) / maxBytes));
-    } while (result.has_more && Date.now() < giveUpAt);
+    } while (result.has_more);
   } catch (error) {
     // As in the search for a time, progress outlasts a transient error.
     if (result.cursor === since || !Object(error).retryable) throw error;

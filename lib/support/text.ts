@@ -71,13 +71,27 @@ export function count(amount: number, noun: string): string {
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+/** The Latin letters that Unicode does not decompose, as they are typed on an English keyboard. */
+const PLAIN_LETTERS: Record<string, string> = {
+  Æ: "AE",
+  Ð: "D",
+  Đ: "D",
+  Ħ: "H",
+  Ł: "L",
+  Ø: "O",
+  Œ: "OE",
+  Þ: "TH",
+};
+const UNDECOMPOSED_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
+
 /** For matching text as people type it: with no case, no accents, and one style of quotes and of dashes. */
 export function foldText(text: string): string {
   return text.replace(/['"`´ʼ′″«»‘-‟‹›＂＇]/g, "'").replace(/[\p{Pd}−]/gu, "-")
     // Composing again keeps the marks of other scripts, such as Japanese, with their letters.
     .normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC")
     // Both, so that ß, ẞ and ss are equal, and so are the forms of sigma.
-    .toLowerCase().toUpperCase();
+    .toLowerCase().toUpperCase()
+    .replace(UNDECOMPOSED_LETTER, (letter) => PLAIN_LETTERS[letter]);
 }
 
 /** Whether there is nothing visible in the text. */

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 /** Runs `work` on a simulated clock, and gives its result with the simulated time that it took. */
 export async function onFakeClock(work) {
   const nextTurn = setImmediate;

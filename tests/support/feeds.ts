@@ -1,4 +1,5 @@
 import { runInProcess } from "../../scripts/in_process.ts";
+import { pause } from "./clock.ts";
 import { identity, toLines } from "./samples.ts";
 import { answer, scripted } from "./scripted.ts";
 
@@ -64,6 +65,33 @@ export function timedFeedOf(rows, { intercept = (_request) => undefined } = {}) 
     intercept(request) ||
     answer(request, request.params.name === "whoami" ? identity : timedPage(rows, request.params.arguments))
   );
+}
+
+export const httpDate = (ms) => new Date(ms).toUTCString();
+
+/** Such a record whose replies have a `Date`. `delays` are the times before and after it reads the page. */
+export function datedFeedOf(
+  rows,
+  {
+    date = () => httpDate(Date.now()),
+    delays = () => [],
+    size = 200,
+    intercept = () => undefined,
+    ...options
+  } = {},
+) {
+  return scripted(async (request) => {
+    const [before, after] = delays(request);
+    if (before) await pause(before);
+    const { since, limit = 50 } = request.params.arguments;
+    const isFeed = request.params.name !== "whoami";
+    const reply = await intercept(request) ||
+      answer(request, isFeed ? timedPage(rows, { since, limit: Math.min(limit, size) }) : identity);
+    if (after) await pause(after);
+    const header = date(request);
+    if (header !== undefined) reply.headers.set("date", header);
+    return reply;
+  }, options);
 }
 
 export async function listOverMcp(args, record) {

@@ -1,19 +1,20 @@
 import * as z from "zod";
 import { resolveAddress } from "../../settings/address.ts";
 import { redactorFor } from "../../client/http/redact.ts";
+import { replyTimeOf } from "../../client/http/reply_time.ts";
 import { resolveToken } from "../../client/token.ts";
 import { HOSTED_URL, READ_SCOPE, TOKEN_VARIABLE } from "../../settings/names.ts";
 import { TOOLS } from "../../record/tools.ts";
 import type { Identity } from "../../record/types.ts";
 import { asFailure, type DecisionscopeError, type ErrorCode } from "../../support/errors.ts";
 import { EXIT } from "../../support/exit_codes.ts";
-import { excerpt, oneLine } from "../../support/text.ts";
+import { count, excerpt, oneLine } from "../../support/text.ts";
 import { type Context, defineCommand } from "../context/command.ts";
 import { FLAG_HINTS } from "../context/connection.ts";
 import { createLayout, type Style } from "../render/layout.ts";
 import { describeFileAccess, describeGitAccess, describePermissions } from "../render/permissions.ts";
 
-type State = "ok" | "FAIL" | "skip" | "info";
+type State = "ok" | "FAIL" | "warn" | "skip" | "info";
 type Finding = [State, text: string];
 type Attempt<T> = { value: T; error?: undefined; ms: number } | {
   value?: undefined;
@@ -21,7 +22,8 @@ type Attempt<T> = { value: T; error?: undefined; ms: number } | {
   ms: number;
 };
 
-const STYLES: Record<State, Style> = { ok: "green", FAIL: "red", skip: "dim", info: "dim" };
+const STYLES: Record<State, Style> = { ok: "green", FAIL: "red", warn: "yellow", skip: "dim", info: "dim" };
+const MAX_CLOCK_SKEW_SECONDS = 30;
 const TOOL_NAMES = Object.keys(TOOLS);
 const SKIPPED: Finding = ["skip", "Not checked, because of a failure above"];
 const TOKEN_REFUSED: ErrorCode[] = ["unauthorized", "forbidden"];
@@ -31,7 +33,8 @@ const ANSWERED: ErrorCode[] = [...TOKEN_REFUSED, "tool_error", "protocol_error",
 export default defineCommand({
   summary: "Check the setup, and say how to fix it",
   details: "It checks the address, the token's form, the connection, the token's organization and scope, " +
-    "and the endpoint's tools, and shows the current permissions. It exits 1 if any check fails.",
+    "and the endpoint's tools, and shows the current permissions. It exits 1 if any check fails. " +
+    "It also warns if the record's clock and this machine's disagree.",
   examples: [""],
   flags: z.object({}),
 
@@ -81,7 +84,9 @@ async function examineEndpoint({ client, endpoint }: Context): Promise<Record<st
       "ok",
       `MCP ${excerpt(version)}, ${sessionId ? "with a" : "no"} session, round trip ${roundTripMs} ms`,
     ],
-    ...(error ? { organization: failed(error) } : checkIdentity(identity.value)),
+    ...(error
+      ? { organization: failed(error) }
+      : { ...checkIdentity(identity.value), ...checkClock(identity.value) }),
     tools: tools.error ? failed(tools.error) : checkTools(tools.value),
   };
 }
@@ -94,6 +99,18 @@ function checkIdentity({ org_id, scopes }: Identity): Record<string, Finding> {
       ? ["ok", has]
       : ["FAIL", `The token has ${has}. Set ${TOKEN_VARIABLE} to one with the scope ${READ_SCOPE}`],
   };
+}
+
+function checkClock(result: object): Record<string, Finding> {
+  const reply = replyTimeOf(result);
+  if (!reply) return {};
+  const ownTime = Date.now() - (performance.now() - reply.receivedAt);
+  // A Date header is rounded down to a second.
+  const skew = reply.date / 1000 - Math.floor(ownTime / 1000);
+  if (Math.abs(skew) <= MAX_CLOCK_SKEW_SECONDS) return {};
+  const gap = `${count(Math.abs(skew), "second")} ${skew < 0 ? "behind" : "ahead of"}`;
+  const effect = "mirror and drain go by the record's Date header, so a slow one delays them";
+  return { clock: ["warn", `The record's clock is ${gap} this machine's. Check both: ${effect}`] };
 }
 
 function checkTools(listed: unknown[]): Finding {

@@ -69,7 +69,7 @@ export default defineCommand({
       if (!await io.stdout.write(text)) return EXIT.ok;
     }
     const notes = [...listing.notes];
-    if (listing.changes.length === 0) notes.push(noMatch(filters));
+    if (listing.changes.length === 0) notes.push(noMatch(filters, periodCovered(listing, filters.after)));
     // The other formats give a log's age in their summary.
     if (chosen === "json" || chosen === "csv") notes.push(...ageNote(listing));
     await writeMessage(io.stderr, notes.map((note) => `${note}\n`).join(""));
@@ -92,7 +92,10 @@ function ageNote({ changes, newest }: Listing): string[] {
   return changes.length === 0 || newest < Date.now() - OLD_LOG_MS ? [`${logAge(newest)} UTC`] : [];
 }
 
-function noMatch({ after, status, owner = [], search, overdue, history }: ChangeFilters): string {
+function noMatch(
+  { after, status, owner = [], search, overdue, history }: ChangeFilters,
+  period?: string,
+): string {
   return [
     `No ${history ? "change" : "decision"} matches`,
     after !== undefined && `--after ${new Date(after).toISOString()}`,
@@ -101,7 +104,7 @@ function noMatch({ after, status, owner = [], search, overdue, history }: Change
     search && `--search ${quote(search)}`,
     overdue && "--overdue",
     owner.some((name) => name.includes(",")) && "(a comma is part of a name: repeat --owner for several)",
-  ].filter(Boolean).join(" ") + (after === undefined ? "" : `. ${periodCovered(after)} UTC`);
+  ].filter(Boolean).join(" ") + (period ? `. ${period} UTC` : "");
 }
 
 function* inParts(

@@ -74,16 +74,25 @@ async function existingStdoutFile(): Promise<{ isStdin: boolean } | undefined> {
   return { isStdin: output.ino > 0 && input?.ino === output.ino && input.dev === output.dev };
 }
 
-export function outputOf(stream: Pick<typeof Deno.stdout, "write" | "isTerminal">, name: string): Output {
+export function outputOf(
+  stream: Pick<typeof Deno.stdout, "write" | "isTerminal">,
+  name: "stdout" | "stderr",
+): Output {
+  // Deno buffers stdout, and may have written part of a write that it rejects. A retry would repeat that part.
+  const write = (bytes: Uint8Array) =>
+    name === "stdout" ? stream.write(bytes) : whenReady(() => stream.write(bytes));
   async function writeAll(bytes: Uint8Array): Promise<boolean> {
     try {
-      while (bytes.length > 0) bytes = bytes.subarray(await whenReady(() => stream.write(bytes)));
+      while (bytes.length > 0) bytes = bytes.subarray(await write(bytes));
       return true;
     } catch (error) {
       if (error instanceof Deno.errors.BrokenPipe || error instanceof Deno.errors.ConnectionReset) {
         return false;
       }
-      throw streamFailure(`Cannot write to ${name}`, { error, hint: "Check where it is redirected to" });
+      const hint = error instanceof Deno.errors.WouldBlock
+        ? "The output is incomplete, because another program made it non-blocking. Redirect it to a file"
+        : "Check where it is redirected to";
+      throw streamFailure(`Cannot write to ${name}`, { error, hint });
     }
   }
   const isTerminal = stream.isTerminal();

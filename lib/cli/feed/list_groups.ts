@@ -7,7 +7,10 @@ import { count } from "../../support/text.ts";
 import { DAY_MS, parseTimestamp } from "../../schemas/time.ts";
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-const UNITS = [["day", DAY_MS], ["hour", 3_600_000], ["minute", 60_000]] as const;
+const MINUTE_MS = 60_000;
+const UNITS = [["day", DAY_MS], ["hour", 60 * MINUTE_MS], ["minute", MINUTE_MS]] as const;
+/** A period is rounded down, in the largest unit that loses less than this share of it. */
+const MAX_ROUNDING = 0.1;
 
 export function whenOf(
   { changed_at }: Pick<Change, "changed_at">,
@@ -28,24 +31,27 @@ export function kindOf(status: string | undefined): "reversed" | "held" | "proce
   return isDead(status) ? "reversed" : allowsWork(status) ? "proceeding" : "held";
 }
 
-export function listSummary({ changes, newest }: Listing, { history, after }: ChangeFilters): string {
+export function listSummary(listing: Listing, { history, after }: ChangeFilters): string {
+  const { changes, newest } = listing;
   const reversals = changes.filter((change) => isDead(effectiveStatus(change))).length;
   return [
     `${count(changes.length, history ? "change" : "decision")}, ${count(reversals, "reversal")}`,
-    after !== undefined && periodCovered(after),
+    periodCovered(listing, after),
     newest !== undefined && logAge(newest),
     "Times are UTC.",
   ].filter(Boolean).join(". ");
 }
 
 /** It spells out the unit, since someone who types 3m may mean months. */
-export function periodCovered(after: number): string {
-  const length = Date.now() - after;
-  const [unit, ms] = UNITS.find(([, ms]) => length >= 2 * ms) ?? UNITS.at(-1)!;
-  const amount = Math.round(length / ms);
-  return `This covers ${amount > 0 ? `the last ${count(amount, unit)}, ` : "the time "}from ${
-    minuteOf(after)
-  }`;
+export function periodCovered({ completeFrom = -Infinity }: Listing, after?: number): string | undefined {
+  if (after === undefined || Number.isNaN(completeFrom)) return undefined;
+  const start = Math.max(after, completeFrom);
+  const length = Date.now() - start;
+  const [unit, ms] = UNITS.find(([, ms]) => length >= 2 * ms && length % ms < length * MAX_ROUNDING) ??
+    UNITS.at(-1)!;
+  const amount = Math.floor(length / ms);
+  const from = minuteOf(Math.ceil(start / MINUTE_MS) * MINUTE_MS);
+  return `This covers ${amount > 0 ? `the last ${count(amount, unit)}, ` : "the time "}from ${from}`;
 }
 
 export function logAge(newest: number): string {
