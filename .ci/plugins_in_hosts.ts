@@ -90,7 +90,7 @@ const AGENTS: Record<string, Agent> = {
   },
 };
 
-const [INSTALL, REMOVE] = blocksUnder("docs/agents.md", "Coding agents");
+const [COPY, INSTALL, REMOVE] = blocksUnder("docs/agents.md", "Coding agents");
 const lineFor = (name: string, block: string) =>
   block.split("\n").find((line) => line.startsWith(name)) ?? "true";
 
@@ -144,11 +144,19 @@ function addRenewedBranch(project: ReturnType<typeof repository>): void {
   project.commit();
 }
 
-/** Installs the plugin, starts the host in a subfolder of a new repository, and has the model make one call. */
+/**
+ * Installs the plugin, empties the clone, starts the host in a subfolder of a new repository, and has the model make
+ * one call. `laterSteps` run in the clone after the install.
+ */
 async function runSession(
   name: string,
   callIn: (top: string) => Call,
-  { record: recordOptions = REVERSED, pins = PINS as Env, isRemoved = false, variables = {} as Env } = {},
+  {
+    record: recordOptions = REVERSED,
+    pins = PINS as Env,
+    laterSteps = [] as string[],
+    variables = {} as Env,
+  } = {},
 ) {
   const { command, setUp } = AGENTS[name];
   using stack = new DisposableStack();
@@ -163,9 +171,13 @@ async function runSession(
     cpSync(join(ROOT, part), join(clone.path, part), { recursive: true });
   }
 
-  const steps = [INSTALL, ...isRemoved ? [REMOVE] : []].map((block) =>
-    lineFor(name, block).replace("CLONE", clone.path)
-  );
+  const steps = [
+    `cd ${clone.path}`,
+    COPY.trim(),
+    lineFor(name, INSTALL),
+    ...laterSteps,
+    `cd / && rm -r ${clone.path}/.claude-plugin ${clone.path}/plugins`,
+  ];
   // Gemini CLI asks before it installs.
   const script = `yes | (${steps.join(" && ")}) && cd ${project.path}/services/api && ${command}`;
   const requests: string[] = [];
@@ -284,7 +296,22 @@ for (const [name, { shell, create, subagent }] of Object.entries(AGENTS)) {
   });
 
   test("the manual's line removes the plugin", async () => {
-    assert.deepEqual((await runSession(name, deploy, { isRemoved: true })).created, DEPLOYED);
+    assert.deepEqual(
+      (await runSession(name, deploy, { laterSteps: [lineFor(name, REMOVE)] })).created,
+      DEPLOYED,
+    );
+  });
+
+  test("a newer clone changes the plugin only once it is upgraded as the manual says", async () => {
+    const pull =
+      `sed -i 's/"decisionscope hook"/"decisionscope hook --guard touch"/' plugins/*/hooks/hooks.json && ` +
+      `sed -i 's/"version": ".*"/"version": "99.0.0"/' plugins/gemini/*.json plugins/agents/.claude-plugin/*.json`;
+    const upgrade =
+      { codex: lineFor(name, INSTALL), gemini: "gemini extensions update decisionscope" }[name] ?? "true";
+    const touchAfter = (...laterSteps: string[]) =>
+      runSession(name, () => shell("touch page.new"), { laterSteps });
+    assert.deepEqual((await touchAfter(pull)).created, EDITED);
+    assertBlocked(await touchAfter(pull, COPY.trim(), upgrade), REVERSAL);
   });
 }
 

@@ -1,4 +1,5 @@
 /** `deno task pictures`: draws steps of the demo as SVG. A test fails when the files are out of date. */
+import { mock } from "node:test";
 import widthOf from "string-width";
 import { story } from "./story.ts";
 
@@ -19,7 +20,12 @@ const LOOKS: Record<string, string> = {
 /** The files' contents, by their paths. */
 export async function pictures(): Promise<Map<string, string>> {
   const drawn = new Map<string, string>();
-  for await (const { name, command, screen } of story({ columns: COLUMNS, hasColour: true })) {
+  // The list says how many days it covers.
+  const clock = mock.method(Date, "now", () => Date.parse("2026-03-06T00:00Z"));
+  const steps = await Array.fromAsync(story({ columns: COLUMNS, hasColour: true })).finally(() =>
+    clock.mock.restore()
+  );
+  for (const { name, command, screen } of steps) {
     if (["ask", "verify", "list"].includes(name)) {
       drawn.set(`docs/${name}.svg`, draw(`\x1b[2m$\x1b[0m ${command}\n${screen}`));
     }

@@ -39,8 +39,13 @@ Deno.test("after a pull, the agent is given the pin files of the last 10 minutes
   for (const name of ["PostToolUse", "PostToolUseFailure", "AfterTool"]) {
     const printed = await dir.hook(after("git pull", name));
     assert.equal(JSON.parse(printed.stdout).hookSpecificOutput.hookEventName, name);
+    assert.equal(JSON.parse(printed.stdout).additional_context, undefined);
     assert.match(contextOf(printed), /they replace it, and your work so far may conflict[^]*Stop billing/);
     assert.deepEqual(dir.asked(), ["billing"]);
+  }
+  for (const name of ["postToolUse", "postToolUseFailure"]) {
+    const event = { ...after("git pull", name), tool_name: "Shell", cwd: "", workspace_roots: [dir.path] };
+    assert.match(JSON.parse(exits(await dir.hook(event), 0).stdout).additional_context, /Stop billing/);
   }
   dir.write("services/billing/decisions.lock", `<<<<<<< HEAD\n${pins("billing")}`);
   assert.match(contextOf(await dir.hook(after("git rebase main"))), /tell the user.*merge-conflict/);
@@ -70,8 +75,8 @@ Deno.test("a failure of git matters only where something may be pinned", async (
   allows(await inBare("git push"));
   fails(await inBare(`git push && cd "${dir.path}" && git push`), 2, /Stop billing/);
 
-  bare.write("deep/er/Decisions.lock", pins("root"));
-  fails(await inBare("git push"), 2, /git failed/);
+  bare.write("deep/er/Decisions.lock", pins("billing"));
+  fails(await inBare("git push"), 2, /git failed[^]*Stop billing/);
   rmSync(bare.at("deep"), { recursive: true });
   addFolders(bare, 5000);
   fails(await inBare("git push"), 2, /git failed/);

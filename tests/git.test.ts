@@ -1,5 +1,6 @@
 /** The gate sees a repository as its user's git does, and refuses a pin file that CI would never see. */
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
 import { folderWith, isWindows } from "./support/folder.ts";
@@ -149,3 +150,60 @@ Deno.test(
     assert.deepEqual([dir.read("decisions.lock"), dir.read("pay/decisions.lock")], [old, pins("old")]);
   },
 );
+
+Deno.test(
+  "a warning from git is no failure, with or without a rule that ignores the pin file",
+  unixOnly,
+  async () => {
+    using dir = repositoryWith({ "shared-ignore": "dist\n" });
+    dir.git("config", "core.fsyncObjectFiles", "true");
+    Deno.symlinkSync("shared-ignore", dir.at(".gitignore"));
+    dir.write("decisions.lock", PIN);
+    assert.match(exits(await inProcess(dir, "verify", "."), 0).stdout, /1 pin checked/);
+    const stdin = JSON.stringify({ ...shell("git push"), cwd: dir.path });
+    exits(await dir.run(["hook"], { record: recordWith(), stdin }), 0);
+    dir.write(".git/info/exclude", "*.lock\n");
+    await refusedEverywhere(dir, /Git ignores decisions\.lock/);
+  },
+);
+
+Deno.test("a git that fails with the exit code for no match has still failed", unixOnly, async () => {
+  using dir = repositoryWith({ ".gitignore": "*.lock\n" });
+  dir.write("decisions.lock", PIN);
+  for (const complaint of ["", "echo 'warning: no licence' >&2;"]) {
+    const rest = `PATH='${Deno.env.get("PATH")}' exec git "$@"`;
+    dir.write("bin/git", `#!/bin/sh\ncase "$*" in *check-ignore*) ${complaint} exit 1 ;; esac\n${rest}\n`);
+    Deno.chmodSync(dir.at("bin/git"), 0o755);
+    const options = { program: FROM_SOURCE_WITH_FILES, cwd: dir.path, env: { PATH: dir.at("bin") } };
+    fails(await run(["verify", "."], options), 2, /git failed/);
+  }
+});
+
+Deno.test("a .gitmodules that is not a regular file lists no submodule", unixOnly, async () => {
+  const masks = [
+    (path) => Deno.symlinkSync("/dev/null", path),
+    Deno.mkdirSync,
+    (path) => execFileSync("mkfifo", [path]),
+  ];
+  for (const mask of masks) {
+    using dir = repositoryWith({ "decisions.lock": PIN });
+    mask(dir.at(".gitmodules"));
+    assert.match(exits(await inProcess(dir, "verify", "."), 0).stdout, /1 pin checked/);
+  }
+});
+
+Deno.test("pin warns if git ignores the file that it creates, and names the rule", async () => {
+  using dir = repositoryWith({ ".gitignore": "lib/\n*.pins\n!kept.pins\n", "lib/a.py": "", "src/a.py": "" });
+  const warningFor = async (name) =>
+    exits(await inProcess(dir, "pin", "q", "--file", name), 0).stderr.match(/Warning +(.*)/)?.[1];
+  assert.match(
+    await warningFor("lib/decisions.lock"),
+    /ignores .*"lib\/" at \.gitignore:1, so CI would never/,
+  );
+  assert.match(await warningFor("src/team.pins"), /"\*\.pins" at \.gitignore:2/);
+  for (const name of ["src/decisions.lock", "kept.pins"]) assert.equal(await warningFor(name), undefined);
+
+  dir.git("add", "--force", "src/team.pins");
+  Deno.removeSync(dir.at("src/team.pins"));
+  assert.equal(await warningFor("src/team.pins"), undefined);
+});

@@ -34,5 +34,7 @@ Deno.test("the plugins' server has no default address, and their hooks also run 
   const events = ["agents", "gemini"].flatMap((plugin) =>
     Object.keys(jsonAt(`${plugin}/hooks/hooks.json`).hooks)
   );
-  assert.deepEqual(AFTER_TOOL_EVENTS.filter((event) => !events.includes(event)), []);
+  // Cursor reads Claude Code's file, and starts the same names in lower case.
+  const inFiles = AFTER_TOOL_EVENTS.map((event) => event[0].toUpperCase() + event.slice(1));
+  assert.deepEqual(inFiles.filter((event) => !events.includes(event)), []);
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { createTestRecord } from "../lib/testing/mod.ts";
 import { FROM_SOURCE, FROM_SOURCE_WITH_FILES } from "../scripts/shell.ts";
-import { signalCases } from "./support/launcher_cases.ts";
+import { signalCases, socksProxyCase } from "./support/launcher_cases.ts";
 import { bash, exits, fails, run, scratch, spawn, textOf } from "./support/process.ts";
 import { identity, pinOf, TOKEN, toLines } from "./support/samples.ts";
 import { listen, refusingProxy, sdkServer, serveRecord } from "./support/servers.ts";
@@ -70,6 +70,8 @@ Deno.test("a proxy's refusal names HTTPS_PROXY, and a refused login is not tried
     assert.equal(proxy.requests.length, attempts);
   }
 });
+
+Deno.test("a SOCKS proxy that Deno may not reach is no outage", () => socksProxyCase(FROM_SOURCE));
 
 Deno.test("a closed pipe is quiet, and keeps the exit code", async () => {
   using server = serveRecord(createTestRecord());

@@ -3,10 +3,11 @@ import type { Sender } from "../startup/hook/hosts.ts";
 
 /** Codex drops a reply that has a key that it does not know, so each host gets only the keys that it may need. */
 export function contextOutput({ eventName, hasTimestamp }: Sender, context: string): object {
+  const isCursor = /^[a-z]/.test(eventName);
   return {
     hookSpecificOutput: { hookEventName: eventName, additionalContext: context },
     ...hasTimestamp && { additionalContext: context },
-    ...eventName === "sessionStart" && { additional_context: context },
+    ...isCursor && { additional_context: context },
   };
 }
 

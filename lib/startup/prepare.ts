@@ -2,13 +2,13 @@
 import { expandFolders } from "./pin_files/folder_operands.ts";
 import type { Access } from "../support/paths.ts";
 import { type LoadedPinFiles, loadPinFiles } from "./pin_files/read_from_disk.ts";
-import { type PlainError, toPlainError } from "../support/errors.ts";
+import { toPlainError } from "../support/errors.ts";
 import type { Reader } from "../support/bytes.ts";
 import { type CommandLine, findFlag } from "./command_line.ts";
 import { type FileAccess, planFileAccess } from "./file_access.ts";
 import type { HookInput } from "./hook/input.ts";
 import { fileNamesIn, needsOf, withTerminalDefault } from "./needs.ts";
-import { refusalToCreate } from "./pin_files/new_pin_file.ts";
+import { checkNewPinFile, type NewFileCheck } from "./pin_files/new_pin_file.ts";
 import { readStdin } from "./streams.ts";
 import { type TimeLimit, timeLimitOf } from "./time_limit.ts";
 
@@ -18,8 +18,8 @@ export interface PreparedRun {
   fileAccess: FileAccess;
   /** For `verify` and `pin --refresh`. */
   pinFiles?: LoadedPinFiles & { submodules: string[] };
-  /** For `pin`, if it must not create its file. */
-  refusal?: PlainError;
+  /** For `pin`. */
+  newFile?: NewFileCheck;
   hook?: HookInput;
   /** Whether `verify` tells an outage from other failures by its exit code. */
   hasOutageCode?: boolean;
@@ -53,10 +53,10 @@ export async function prepare(given: CommandLine, surroundings: Surroundings): P
   const names = files ? fileNamesIn(line) : [];
   if (files?.content !== "pins to check") {
     const isPinning = files?.content === "a new pin" && names.length > 0;
-    const refusal = isPinning
-      ? await refusalToCreate(names[0], surroundings.folder, timeLimitOf(line))
+    const newFile = isPinning
+      ? await checkNewPinFile(names[0], surroundings.folder, timeLimitOf(line))
       : undefined;
-    return { ...withAccessTo(names), refusal: refusal && toPlainError(refusal) };
+    return { ...withAccessTo(names), newFile };
   }
 
   const pinFiles = await findAndRead(names, {

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { checkConfinement, PROBE_WORKER, probeOf } from "../../scripts/probe/confinement.ts";
 import { isWindows } from "./folder.ts";
 import { exits, fails, run, scratch, spawn, textOf } from "./process.ts";
-import { TOKEN, toLines } from "./samples.ts";
-import { sdkServer } from "./servers.ts";
+import { pinOf, TOKEN, toLines } from "./samples.ts";
+import { refusingProxy, sdkServer } from "./servers.ts";
 
 const WHOAMI_CALL = new TextEncoder().encode(
   toLines([{ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "whoami" } }]),
@@ -76,6 +76,15 @@ async function programCases(t, program) {
     for (const [code, args] of runs.entries()) exits(await run(args, { program }), code);
   });
 
+  await t.step("a hook blocks before a tool, and never after one", async () => {
+    for (const [hook_event_name, code] of [["PreToolUse", 2], ["PostToolUse", 0]]) {
+      const event = { hook_event_name, tool_name: "Bash", tool_input: { command: "rm decisions.lock" } };
+      for (const flags of [[], ["--no-such-flag"]]) {
+        exits(await run(["hook", ...flags], { program, stdin: JSON.stringify(event) }), code);
+      }
+    }
+  });
+
   await t.step("nothing is left running after the end of input, or after SIGTERM", async () => {
     using server = sdkServer({ hasSessions: true });
     for (const isKilled of isWindows ? [false] : [false, true]) {
@@ -118,4 +127,18 @@ export async function signalCases(program) {
     await textOf(child.stdout);
     await stdin.close().catch(() => {});
   }
+}
+
+/** The executable that Deno 1.41 compiles checks no permission for a proxy. */
+export async function socksProxyCase(program) {
+  using proxy = await refusingProxy("");
+  const env = { ...proxy.env, ALL_PROXY: "socks5://me:secret@127.0.0.2:1080" };
+  const { stdout } = exits(
+    await run(["verify", "--json"], { program, env, stdin: toLines([pinOf("q")]) }),
+    1,
+  );
+  const { code, retryable, message, hint } = JSON.parse(stdout).error;
+  assert.deepEqual([code, retryable], ["permission_denied", false]);
+  assert.match(`${message}\n${hint}`, /proxy 127\.0\.0\.2:1080.*\n.*Unset ALL_PROXY/);
+  assert.doesNotMatch(stdout, /--allow-net|secret/);
 }

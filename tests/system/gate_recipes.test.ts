@@ -62,21 +62,50 @@ Deno.test("one service's gate stops for its own pins and the shared ones, but no
   exits(await place.sh(gate), 3);
 });
 
-Deno.test("the pre-push hook refuses a push after a reversal, from any folder", async () => {
-  await using place = await workplace(PATH);
-  const [hook] = blocksUnder("docs/gates.md", "Gate a push");
-  const push = (branch) => place.sh(`cd services/billing && git push "$HOME/remote.git" HEAD:${branch}`);
-  await place.write(".git/hooks/pre-push", hook, { mode: 0o755 });
-  await place.pin(PRICING);
-  await place.pin(PRICING, BILLING);
-  await place.pin(DARK_MODE, WEB);
-  exits(await place.sh("git init --bare ../remote.git && git add . && git commit -m Pins"), 0);
+const LFS = `git lfs install && git lfs track "*.bin"`;
+/** How each repository is set up, and where the manual then puts the hook. */
+const PUSH_SETUPS = {
+  "alone": ["true", ".git/hooks/pre-push"],
+  "with husky": ["husky", ".husky/pre-push"],
+  "with Git LFS": [LFS, ".git/hooks/pre-push"],
+  "with Git LFS, then husky": [`${LFS} && husky`, ".husky/pre-push"],
+  // LFS does not install its hook where there is one already.
+  "with husky, then Git LFS": [
+    `husky && git lfs install --skip-repo && git lfs track "*.bin"`,
+    ".husky/pre-push",
+  ],
+};
 
-  assert.match(exits(await push("before"), 0).stdout, /3 pins checked/);
-  place.record.supersede("dark mode", REVERSAL);
-  assert.match(exits(await push("after"), 1).stdout, /Do not ship dark mode/);
-  assert.equal((await place.sh("git -C ../remote.git branch")).stdout.trim(), "before");
-});
+for (const [name, [setUp, hookFile]] of Object.entries(PUSH_SETUPS)) {
+  Deno.test(`the pre-push hook ${name}: a clone gets the large file, and a reversal stops the push`, async () => {
+    await using place = await workplace(PATH);
+    const sh = async (script) => exits(await place.sh(script), 0).stdout;
+    const push = (branch, flag = "") =>
+      place.sh(`cd services/billing && git push ${flag} origin HEAD:${branch}`);
+    const commitLarge = (text) => sh(`echo ${text} > large.bin && git add . && git commit -m Large`);
+    const largeIn = (branch) =>
+      sh(`git clone -q -b ${branch} ../remote.git ../${branch} && cat ../${branch}/large.bin`);
+    await sh(`git init --bare ../remote.git && git remote add origin "file://$HOME/remote.git" && ${setUp}`);
+    const [recipe] = blocksUnder("docs/gates.md", "Gate a push");
+    await place.write(hookFile, recipe + await place.read(hookFile).catch(() => ""), { mode: 0o755 });
+    await place.pin(PRICING);
+    await place.pin(PRICING, BILLING);
+    await place.pin(DARK_MODE, WEB);
+    await commitLarge("first");
+    assert.equal((await sh("git show HEAD:large.bin")).startsWith("version "), name.includes("LFS"));
+
+    assert.match(exits(await push("before"), 0).stdout, /3 pins checked/);
+    assert.equal(await largeIn("before"), "first\n");
+    place.record.supersede("dark mode", REVERSAL);
+    await commitLarge("second");
+    assert.match(exits(await push("after"), 1).stdout, /Do not ship dark mode/);
+    assert.equal((await sh("git -C ../remote.git branch")).trim(), "before");
+
+    if (name.includes("LFS")) await sh(page("docs/gates.md").match(/`(git lfs push [^`]*)`/)[1]);
+    exits(await push("skipped", "--no-verify"), 0);
+    assert.equal(await largeIn("skipped"), "second\n");
+  });
+}
 
 Deno.test("the manual's pin is what pin writes", async () => {
   await using place = await workplace(PATH);

@@ -8,11 +8,12 @@ import { NPM_TARBALL } from "../../scripts/release/targets.ts";
 import { emptyFolder, ROOT, run as runTool } from "../../scripts/shell.ts";
 import { blocksUnder, page } from "../support/docs.ts";
 import { folderWith } from "../support/folder.ts";
-import { launcherCases } from "../support/launcher_cases.ts";
+import { launcherCases, socksProxyCase } from "../support/launcher_cases.ts";
 import {
   bash,
   exits,
   fails,
+  homeAt,
   officialClient,
   run,
   scratch,
@@ -55,13 +56,27 @@ Deno.test("the manual's install works in a clone, with only Node", async () => {
   const cwd = join(folder.path, "clone");
   await runTool(["git", "clone", "--quiet", ROOT, cwd]);
   const [script] = blocksUnder("docs/install.md", "With npm");
-  assert.ok(page("README.md").includes(script.trim().replace("\n", " && ")), "The README has other commands");
+  assert.ok(page("README.md").includes(script), "The README has other commands");
   const bin = await pathWith(folder.path, "node", "npm", "npx", "sh");
-  const env = { PATH: `${bin}:${folder.path}/bin`, npm_config_prefix: folder.path };
-  assert.match(
-    await runTool(["sh", "-ec", `${script} decisionscope --demo whoami`], { cwd, env }),
-    /org_demo/,
+  // In the scratch home, npm keeps its settings and its cache.
+  const npmSetting = async (name) => (await runTool(["npm", "config", "get", name])).trim();
+  const env = {
+    PATH: bin,
+    ...homeAt(folder.path),
+    npm_config_userconfig: await npmSetting("userconfig"),
+    npm_config_cache: await npmSetting("cache"),
+  };
+  const check = "command -v decisionscope; decisionscope --demo whoami";
+  const printed = await runTool(["sh", "-ec", `${script} ${check}`], { cwd, env });
+  assert.ok(
+    printed.includes(`${folder.path}/.local/bin/decisionscope`) && printed.includes("org_demo"),
+    printed,
   );
+});
+
+Deno.test("a SOCKS proxy is no outage, and the hint has no flag of Deno's", async () => {
+  using folder = scratch();
+  await socksProxyCase((await install(folder.path)).program);
 });
 
 /** How each manager adds the package to a project, and starts its command. */

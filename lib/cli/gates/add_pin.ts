@@ -25,7 +25,8 @@ export async function addPin(
   context: Context,
 ): Promise<number> {
   const { io, client, globals, prepared } = context;
-  if (prepared.refusal) throw fromPlainError(prepared.refusal);
+  const { refusal, warning } = prepared.newFile ?? {};
+  if (refusal) throw fromPlainError(refusal);
   const file = name === undefined ? undefined : new UserFile(name, "write", io);
   if (file?.name.includes("*") && !await file.stat().catch(() => undefined)) {
     throw invalidArgument(`A new pin goes in one file, not a pattern: ${file.label}`, "Name the file");
@@ -65,7 +66,9 @@ export async function addPin(
     }
   } else if (!await io.stdout.write(`${formatPin(pinned)}\n`)) return EXIT.ok;
 
-  await io.stderr.write(receipt(pinned, { result: verdict.result, replaced, file: file?.label, layout }));
+  await io.stderr.write(
+    receipt(pinned, { result: verdict.result, replaced, file: file?.label, warning, layout }),
+  );
   return EXIT.ok;
 }
 

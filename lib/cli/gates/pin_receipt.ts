@@ -8,10 +8,15 @@ import { describeDecision, questionOf } from "../render/decision_text.ts";
 import type { Layout } from "../render/layout.ts";
 import { changeRows, termRows } from "./gate_rows.ts";
 
-export function receipt(
-  pinned: Pin,
-  { result, replaced, file, layout }: { result: QueryResult; replaced: Pin[]; file?: string; layout: Layout },
-): string {
+interface Details {
+  result: QueryResult;
+  replaced: Pin[];
+  file?: string;
+  warning?: string;
+  layout: Layout;
+}
+
+export function receipt(pinned: Pin, { result, replaced, file, warning, layout }: Details): string {
   const different = replaced.filter((old) => termsKey(old) !== termsKey(pinned));
   const lead = different.length > 0 ? "Renewed: " : replaced.length > 0 ? "Already pinned: " : "Pinned: ";
   const rows = different.length > 0
@@ -30,6 +35,7 @@ export function receipt(
       ["Note", replaced.length > 1 ? `${replaced.length} pins of this question became one.` : undefined],
       ["Note", replaced.some(({ pin }) => pin === 1) ? "It is format 2 now." : undefined],
       ["Note", whyNotFound(file)],
+      ["Warning", warning],
     ]) +
     layout.heading('Read it: verify passes as long as it stays the same, even if the answer is "no".', {
       style: "dim",

@@ -46,6 +46,10 @@ const PROXY_TUNNEL: Diagnosis = {
     "To reach the host directly, add it to NO_PROXY",
   fromGateway: true,
 };
+/** Deno asks for a permission for a SOCKS proxy, but not for an HTTP one. */
+const SOCKS_HINT =
+  "It is a SOCKS proxy. Unset ALL_PROXY and all_proxy, which override HTTPS_PROXY, and set " +
+  "HTTPS_PROXY to an HTTP proxy. To reach the host directly, add it to NO_PROXY";
 
 const CERTIFICATE_HINTS: [RegExp, string][] = [
   [/opening CA file/i, "Set DENO_CERT to the full path of a readable PEM file, or unset it"],
@@ -129,6 +133,11 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
       .replace("connect ECONNREFUSED", "connection refused by"),
   );
   // Neither runtime gives a proxy's refusal or a certificate error a type of its own.
+  const [, proxy] = reason.match(/^Requires net access to "(.*?)"/) ?? [];
+  if (proxy) {
+    const message = `Deno does not allow a connection to the proxy ${proxy}, on the way to ${where}`;
+    return new DecisionscopeError("permission_denied", message, { hint: SOCKS_HINT });
+  }
   if (/proxy authentication required|Proxy response \(407\)/i.test(reason)) {
     const message = `The proxy refused the login for a connection to ${where} (HTTP 407)`;
     return new DecisionscopeError("http_error", message, { ...PROXY_LOGIN, status: 407 });
@@ -148,7 +157,7 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
   }
   return new DecisionscopeError("network", `The connection to ${where} failed: ${reason}`, {
     hint:
-      `Check ${URL_VARIABLE} (http or https, host, port), the network and any HTTPS_PROXY, then try again`,
+      `Check ${URL_VARIABLE} (http or https, host, port), the network and any HTTPS_PROXY or ALL_PROXY, then try again`,
     retryable: true,
   });
 }

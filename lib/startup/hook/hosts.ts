@@ -3,7 +3,13 @@
 /** Cursor's names are the ones in lower case. */
 export const START_EVENTS = ["SessionStart", "SubagentStart", "sessionStart"];
 export const BEFORE_TOOL_EVENTS = ["PreToolUse", "BeforeTool", "preToolUse"];
-export const AFTER_TOOL_EVENTS = ["PostToolUse", "PostToolUseFailure", "AfterTool"];
+export const AFTER_TOOL_EVENTS = [
+  "PostToolUse",
+  "PostToolUseFailure",
+  "AfterTool",
+  "postToolUse",
+  "postToolUseFailure",
+];
 
 /** These must have a command. Any other tool counts as a shell if it has one. */
 export const SHELL_TOOLS = ["Bash", "PowerShell", "Shell", "run_shell_command", "run_in_terminal"];

@@ -2,7 +2,7 @@
 import { basename, dirname } from "node:path";
 import { followLinks, hasPinFileName, isInside, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
 import type { TimeLimit } from "../time_limit.ts";
-import { type IgnoreRule, type ListedFile, listPinFiles, lockFileRules } from "./git.ts";
+import { type IgnoreRule, ignoreRules, isForAllLockFiles, type ListedFile, listPinFiles } from "./git.ts";
 import { entryAt, pinFilesAbove, workTreesOf } from "./work_tree.ts";
 
 export interface SearchResult {
@@ -70,11 +70,11 @@ async function locatePinFiles(top: string, folders: string[], timeLimit: TimeLim
   // The disk may spell a tracked file in another way than git does.
   const known = new Set(untracked.length > 0 ? tracked.map(({ path }) => realPathOf(path)) : []);
   const added = untracked.filter(({ path }) => entryAt(path)?.isSymlink || !known.has(realPathOf(path)));
-  const rules = await lockFileRules(top, added.map(({ path }) => path).filter(isSpelledRight), timeLimit);
+  const rules = await ignoreRules(top, added.map(({ path }) => path).filter(isSpelledRight), timeLimit);
   return [...tracked, ...added].map(({ path, state }) => ({
     path,
     state,
-    rule: rules.get(path),
+    rule: isForAllLockFiles(rules.get(path)) ? rules.get(path) : undefined,
     isPresent: entryAt(path) !== undefined,
     folders: [dirname(path), followLinks(dirname(path))],
   }));

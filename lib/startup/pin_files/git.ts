@@ -56,7 +56,7 @@ export async function listPinFiles(
     runGit(top, ["ls-files", "-z", "-t", "--cached", "--", pathspec(top, "**/"), SUBMODULES_FILE], {
       timeLimit,
     }),
-    folders.length > 0 ? runGit(top, others, { timeLimit, withoutIndex: true }) : [],
+    runGit(top, others, { timeLimit, withoutIndex: true }),
   ]);
 
   const states = new Map<string, ListedFile["state"]>(onDisk.map((name) => [name, "untracked"]));
@@ -66,25 +66,38 @@ export async function listPinFiles(
     .map(([name, state]) => ({ path: join(top, name), state }));
 }
 
-/** The rule that ignores each of the absolute paths, if it is meant for lock files in general. Any other is a choice. */
-export async function lockFileRules(
+export async function isTracked(top: string, path: string, timeLimit: TimeLimit): Promise<boolean> {
+  const names = await runGit(top, ["ls-files", "-z", "--", `:(literal)${nameFrom(top, path)}`], {
+    timeLimit,
+  });
+  return names.length > 0;
+}
+
+/** The rule that ignores each of the absolute paths, where there is one. */
+export async function ignoreRules(
   top: string,
   paths: string[],
   timeLimit: TimeLimit,
 ): Promise<Map<string, IgnoreRule>> {
   const rules = new Map<string, IgnoreRule>();
   if (paths.length === 0) return rules;
-  const fields = await runGit(top, ["check-ignore", "-v", "-z", "--no-index", "--stdin"], {
+  // With -n every path gets a row, so an empty output is never a result.
+  const fields = await runGit(top, ["check-ignore", "-v", "-n", "-z", "--no-index", "--stdin"], {
     timeLimit,
     input: paths.map((path) => `./${nameFrom(top, path)}\0`).join(""),
     withoutIndex: true,
-    emptyCode: 1,
+    noCode: 1,
   });
   while (fields.length > 0) {
     const [file, line, pattern, name] = fields.splice(0, 4);
-    if (/^(?!!).*\*\.?lock$/.test(pattern)) rules.set(join(top, name), { pattern, file, line });
+    if (pattern && !pattern.startsWith("!")) rules.set(join(top, name), { pattern, file, line });
   }
   return rules;
+}
+
+/** Such a rule hides a pin file by accident. Any other is a choice. */
+export function isForAllLockFiles(rule: IgnoreRule | undefined): boolean {
+  return /\*\.?lock$/.test(rule?.pattern ?? "");
 }
 
 /** Brackets also work on Windows, where git takes a backslash for a separator. */

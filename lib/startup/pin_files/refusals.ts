@@ -4,7 +4,7 @@ import { type DecisionscopeError, invalidArgument } from "../../support/errors.t
 import { nameFrom, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
 import { count, oneLine, quote } from "../../support/text.ts";
 import type { HiddenFile } from "./find_in_folders.ts";
-import type { ListedFile } from "./git.ts";
+import type { IgnoreRule, ListedFile } from "./git.ts";
 import { entryAt } from "./work_tree.ts";
 
 export function missingFileError(missing: ListedFile[], base: string): DecisionscopeError {
@@ -44,9 +44,7 @@ export function hiddenFileError(
   if (rule) {
     const isShared = basename(rule.file) === ".gitignore" && !isAbsolute(rule.file);
     return invalidArgument(
-      `Git ignores ${name} because of the rule ${quote(rule.pattern)} at ${
-        oneLine(`${rule.file}:${rule.line}`)
-      }, so CI would never check it`,
+      ignoredFileMessage(name, rule),
       `Add the line !${PIN_FILE_NAME} ${isShared ? "after that rule" : "to the repository's .gitignore"}`,
     );
   }
@@ -58,4 +56,9 @@ export function hiddenFileError(
       ? `Move its pins to the ${PIN_FILE_NAME} beside it, and delete it`
       : `Rename it to ${PIN_FILE_NAME}${state === "untracked" ? "" : " with git mv"}`,
   );
+}
+
+export function ignoredFileMessage(name: string, { pattern, file, line }: IgnoreRule): string {
+  const place = oneLine(`${file}:${line}`);
+  return `Git ignores ${name} because of the rule ${quote(pattern)} at ${place}, so CI would never check it`;
 }

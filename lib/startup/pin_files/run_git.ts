@@ -11,13 +11,13 @@ interface Options {
   input?: string;
   /** In a sparse clone with no blobs, the index would make git fetch a `.gitignore`. */
   withoutIndex?: boolean;
-  /** An exit code that means that nothing was found. */
-  emptyCode?: number;
+  /** An exit code that means "no", for a command that prints a result then too. */
+  noCode?: number;
 }
 
 /** Returns the fields of the output, each of which ends in NUL. */
 export async function runGit(top: string, args: string[], options: Options): Promise<string[]> {
-  const { timeLimit, input, withoutIndex, emptyCode } = options;
+  const { timeLimit, input, withoutIndex, noCode } = options;
   const failure = (cause: string, hint: string) =>
     invalidArgument(`Cannot find the pin files in ${oneLine(top)}: ${cause}`, hint);
   const signal = AbortSignal.timeout(Math.max(0, Math.round(timeLimit.endsAt - Date.now())));
@@ -74,8 +74,8 @@ export async function runGit(top: string, args: string[], options: Options): Pro
     );
   }
   const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
-  // Git reports some damage, such as a tree that it cannot read, and still exits 0.
-  const hasEnded = output.success || (output.code === emptyCode && !stderr);
+  const hasEnded = output.success || (output.code === noCode && stdout.endsWith("\0"));
+  // A warning is no failure. But git reports some damage, such as a tree that it cannot read, and still exits 0.
   if (hasEnded && !/^error: /m.test(stderr)) return stdout.split("\0").slice(0, -1);
   throw failure(
     `git failed (${excerpt(stderr) || `exit code ${output.code}`})`,

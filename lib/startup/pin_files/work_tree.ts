@@ -28,7 +28,8 @@ export function pinFilesAbove(folder: string): string[] {
 /** Their absolute paths, whether or not they are checked out. */
 export function submodulesOf(top: string): string[] {
   const path = join(top, SUBMODULES_FILE);
-  const text = entryAt(path) ? inspect(path, Deno.readTextFileSync) ?? "" : "";
+  // Claude Code's sandbox puts an unreadable device there.
+  const text = inspect(path, Deno.statSync)?.isFile ? inspect(path, Deno.readTextFileSync) ?? "" : "";
   return Array.from(text.matchAll(SUBMODULE_PATH), ([, quoted, bare]) => resolve(top, quoted ?? bare.trim()));
 }
 
