@@ -166,6 +166,10 @@ async function runSession(
   );
   addRenewedBranch(project);
   project.git("worktree", "add", "trees/x");
+  project.git("checkout", "-b", "fix/trial");
+  const remote = stack.use(folder({}));
+  project.git("init", "--bare", remote.path);
+  project.git("remote", "add", "origin", remote.path);
   const clone = stack.use(folder({}));
   for (const part of [".claude-plugin", "plugins"]) {
     cpSync(join(ROOT, part), join(clone.path, part), { recursive: true });
@@ -196,6 +200,7 @@ async function runSession(
     subagentStart: requests.find(isFromSubagent) ?? "",
     result,
     created: globSync("**/*.new", { cwd: project.path }),
+    pushed: String(project.git("ls-remote", "origin")).match(/(?<=refs\/heads\/).*/g) ?? [],
     recordRequests: record.seen.length,
   };
 }
@@ -239,6 +244,17 @@ for (const [name, { shell, create, subagent }] of Object.entries(AGENTS)) {
   test("an edit under a changed pin is blocked in a nested work tree, and one elsewhere goes ahead", async () => {
     assertBlocked(await runSession(name, (top) => create(`${top}/trees/x/services/web/page.new`)), REVERSAL);
     assert.deepEqual((await runSession(name, edit)).created, EDITED);
+  });
+
+  test("a working branch is pushed past another folder's changed pin, and a push to main is blocked", async () => {
+    const own = await runSession(name, () => shell("git push -u origin HEAD"));
+    assert.deepEqual(own.pushed, ["fix/trial"]);
+    // Gemini CLI shows its model nothing from a hook that lets a tool run.
+    assert.equal(RegExp(`cannot ship until they do[^]*${REVERSAL}`).test(own.afterTool), name !== "gemini");
+
+    const toMain = await runSession(name, () => shell("git push origin HEAD:main"));
+    assertBlocked(toMain, REVERSAL);
+    assert.deepEqual(toMain.pushed, []);
   });
 
   test("with no pins, a deploy and an edit go ahead with no request", async () => {

@@ -311,3 +311,16 @@ Deno.test("a refresh whose reader has gone keeps its exit code", async () => {
     assert.equal(exits(await runInProcess(["pin", "--refresh", "--retries=0"], scene), code).stderr, "");
   }
 });
+
+Deno.test("the text report has the pins that stand first, and those that need action last", async () => {
+  const stdin = toLines([pinOf("changed", "Old."), pinOf("first"), pinOf("held"), pinOf("second")]);
+  const record = recordWith({ held: { status: "blocked" } });
+  const { stdout } = exits(await runInProcess(["verify"], { record, stdin }), 3);
+  assert.deepEqual(stdout.match(/^[✓✗] \w+ +\w+|To upgrade/gm).map((line) => line.split(" ").at(-1)), [
+    "first",
+    "second",
+    "upgrade",
+    "changed",
+    "held",
+  ]);
+});

@@ -195,7 +195,7 @@ Deno.test("a .gitmodules that is not a regular file lists no submodule", unixOnl
 Deno.test("pin warns if git ignores the file that it creates, and names the rule", async () => {
   using dir = repositoryWith({ ".gitignore": "lib/\n*.pins\n!kept.pins\n", "lib/a.py": "", "src/a.py": "" });
   const warningFor = async (name) =>
-    exits(await inProcess(dir, "pin", "q", "--file", name), 0).stderr.match(/Warning +(.*)/)?.[1];
+    exits(await inProcess(dir, "pin", "q", "--file", name), 0).stderr.match(/Warning: (.*)/)?.[1];
   assert.match(
     await warningFor("lib/decisions.lock"),
     /ignores .*"lib\/" at \.gitignore:1, so CI would never/,

@@ -320,7 +320,7 @@ Deno.test("a command may run in each folder that it enters or names a program in
       ["git push origin feature/x && docker push acme/web:1 && ship https://example.com/a", []],
     ]
   ) {
-    assert.deepEqual(foldersOf(readScript(command), start, partShips), [
+    assert.deepEqual(foldersOf(readScript(command), start, partShips).used, [
       start,
       ...expected.map((name) => resolve(start, name)),
     ], command);

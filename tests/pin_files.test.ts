@@ -120,7 +120,7 @@ Deno.test(
       assert.equal(Deno.lstatSync(folder.at(name)).isSymlink, name !== "current/new");
     }
     assert.deepEqual([folder.read("real"), folder.read("later")], [
-      toLines([pinOf("a"), pinOf("b")]),
+      `${toLines([pinOf("a")])}\n${toLines([pinOf("b")])}`,
       toLines([pinOf("b")]),
     ]);
     assert.equal(Deno.statSync(folder.at("real")).mode & 0o777, 0o640);
@@ -299,12 +299,12 @@ Deno.test("stored pin files open whole, and a refresh changes only the lines of 
     const rows = jsonLines(exits(await folder.run(["verify", "d", "--json"], { record }), 0).stdout);
     assert.deepEqual(rows.map((row) => row.line), lines);
     exits(await folder.run(["pin", "new", "--file", "d"], { record }), 0);
-    assert.equal(folder.read("d"), content + toLines([pinOf("new")]));
+    assert.equal(folder.read("d"), `${content}\n${toLines([pinOf("new")])}`);
 
     const { stderr } = exits(await folder.run(["pin", "--refresh", "d"], { record }), 0);
     assert.match(stderr, /Upgraded \d pins? to format 2, for organization "org_acme"/);
     const upgraded = content.replace(/^\{"pin":1,(.*)\}$/gm, `{"pin":2,$1,"org_id":"org_acme","id":null}`);
-    assert.equal(folder.read("d"), upgraded + toLines([pinOf("new")]));
+    assert.equal(folder.read("d"), `${upgraded}\n${toLines([pinOf("new")])}`);
   }
 });
 
@@ -312,11 +312,11 @@ Deno.test("an edit that lands during a save is kept, and is checked like any oth
   const [mine, theirs] = [pinOf("b"), pinOf("merged")];
   for (
     const [merged, code, expected] of [
-      [[pinOf("a"), theirs], 0, [pinOf("a"), theirs, mine]],
+      [[pinOf("a"), theirs], 0, [[pinOf("a"), theirs], [mine]]],
       // As long as what was read, so that only its content shows the change.
-      [[pinOf("c")], 0, [pinOf("c"), mine]],
-      [[pinOf("b", "Do not.")], 3, [pinOf("b", "Do not.")]],
-      [[{ ...theirs, org_id: "org_other" }], 1, [{ ...theirs, org_id: "org_other" }]],
+      [[pinOf("c")], 0, [[pinOf("c")], [mine]]],
+      [[pinOf("b", "Do not.")], 3, [[pinOf("b", "Do not.")]]],
+      [[{ ...theirs, org_id: "org_other" }], 1, [[{ ...theirs, org_id: "org_other" }]]],
     ]
   ) {
     using folder = folderWith({ d: toLines([pinOf("a")]) });
@@ -326,7 +326,7 @@ Deno.test("an edit that lands during a save is kept, and is checked like any oth
       mock.restoreAll()
     );
     exits(printed, code);
-    assert.deepEqual([folder.read("d"), folder.names()], [toLines(expected), ["d"]]);
+    assert.deepEqual([folder.read("d"), folder.names()], [expected.map(toLines).join("\n"), ["d"]]);
   }
 });
 
@@ -376,5 +376,23 @@ Deno.test("the new content is written whole, and is on the disk before it replac
   } finally {
     mock.restoreAll();
   }
-  assert.deepEqual([seenAtSync, folder.read("d")], [[before], before + toLines([pinOf("b")])]);
+  assert.deepEqual([seenAtSync, folder.read("d")], [[before], `${before}\n${toLines([pinOf("b")])}`]);
+});
+
+Deno.test("a pin that is added after another gets one blank line before it, and no other line moves", async () => {
+  const [a, b, added] = ["a", "b", "new"].map((question) => JSON.stringify(pinOf(question)));
+  const cases = [
+    ["", `${added}\n`],
+    ["# Pins\n", `# Pins\n${added}\n`],
+    [a, `${a}\n\n${added}\n`],
+    [`${a}\n${b}\n`, `${a}\n${b}\n\n${added}\n`],
+    [`${a}\n\n`, `${a}\n\n${added}\n`],
+    [`${a}\r\n${b}`, `${a}\r\n${b}\r\n\r\n${added}\r\n`],
+    [`${a}\n${added}\n`, `${a}\n${added}\n`],
+  ];
+  for (const [before, after] of cases) {
+    using folder = folderWith({ d: before });
+    exits(await folder.run(["pin", "new", "--file", "d"], { record: recordWith() }), 0);
+    assert.equal(folder.read("d"), after);
+  }
 });

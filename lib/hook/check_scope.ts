@@ -1,7 +1,8 @@
 /** Checks the pins that apply to an event, as `verify` does, but collects every failure instead of throwing it. */
 import type { Client } from "../client/client.ts";
 import { isInside, nameFrom } from "../support/paths.ts";
-import type { LoadedFile, LoadedPinFiles } from "../startup/pin_files/read_from_disk.ts";
+import type { PinScope } from "../startup/hook/scope.ts";
+import type { LoadedFile } from "../startup/pin_files/read_from_disk.ts";
 import { readerOf } from "../support/lines.ts";
 import { causeKey, checkPin, type PinCheck } from "../pins/check.ts";
 import type { Pin } from "../pins/pin.ts";
@@ -12,7 +13,7 @@ import { asFailure, type DecisionscopeError, fromPlainError } from "../support/e
 export interface ScopeReport {
   /** Where the names of the folders start. */
   root: string;
-  decisions: { check: PinCheck; folders: string[] }[];
+  decisions: { check: PinCheck; folders: string[]; canBlock: boolean }[];
   /** Why a file or a pin could not be checked. Each cause is there once. */
   errors: DecisionscopeError[];
 }
@@ -25,17 +26,20 @@ export interface RecordAccess {
 }
 
 export async function checkScope(
-  { root, files, failures }: LoadedPinFiles & { root: string },
+  { root, files, otherFiles = [], failures }: PinScope,
   record: RecordAccess,
 ): Promise<ScopeReport> {
   const errors = failures.map(fromPlainError);
-  const entries: { pin: Pin; folders: string[] }[] = [];
+  const entries: { pin: Pin; folders: string[]; canBlock: boolean }[] = [];
   const budget = new PinBudget();
-  for (const file of files) {
+  // Those that can block come first, in case the time runs out.
+  for (const [index, file] of [...files, ...otherFiles].entries()) {
     try {
       const folders = folderNames(file, root);
       const parsed = await PinFile.read(readerOf(file.bytes), file.name, budget);
-      for (const { pin } of parsed.requirePins()) entries.push({ pin, folders });
+      for (const { pin } of parsed.requirePins()) {
+        entries.push({ pin, folders, canBlock: index < files.length });
+      }
     } catch (error) {
       errors.push(asFailure(error));
     }
@@ -44,7 +48,7 @@ export async function checkScope(
   for (const check of checks) if (check.state === "error") errors.push(check.error);
   return {
     root,
-    decisions: entries.map(({ folders }, index) => ({ check: checks[index], folders })),
+    decisions: entries.map(({ folders, canBlock }, index) => ({ check: checks[index], folders, canBlock })),
     errors: [...new Map(errors.map((error) => [causeKey(error), error])).values()],
   };
 }

@@ -69,6 +69,25 @@ export function blockedByPins(action: "edit" | "command", report: ScopeReport): 
   );
 }
 
+/** For the push of a working branch. The host may still refuse the command, so this does not say that it ran. */
+export function stoppedElsewhere(report: ScopeReport): { context: string; notice: string } | undefined {
+  const stopped = distinct(report).filter(({ check }) => isBlocking(check));
+  if (stopped.length === 0) return undefined;
+  const opening =
+    "decisionscope does not block the push of a working branch for these pinned decisions, which " +
+    "govern other folders. But they no longer stand, and work in their folders cannot ship until they do.";
+  const closing = "If this branch has work in those folders, tell the user. Do not change a pin file.";
+  const folders = folderList([...new Set(stopped.flatMap(({ folders }) => folders))]);
+  return {
+    context: fitted(
+      [`${opening} ${DATA_NOTE}`, ...errorLines(report)],
+      byFolder(stopped, () => "No longer standing"),
+      closing,
+    ),
+    notice: `decisionscope: work in ${folders} cannot ship until the pinned decisions there stand again.`,
+  };
+}
+
 /** Tells the user, who can fix the cause, that some pins could not be checked. */
 export function uncheckedNotice({ errors: [error] }: ScopeReport): string | undefined {
   return error &&
@@ -81,7 +100,7 @@ type Decision = ScopeReport["decisions"][number];
 function distinct({ decisions }: ScopeReport): Decision[] {
   const keyOf = ({ check }: Decision) => check.state + queryKey(check.query) + termsKey(check.pinned);
   return Array.from(Map.groupBy(decisions, keyOf).values(), (same) => (
-    { check: same[0].check, folders: [...new Set(same.flatMap(({ folders }) => folders))] }
+    { ...same[0], folders: [...new Set(same.flatMap(({ folders }) => folders))] }
   ));
 }
 

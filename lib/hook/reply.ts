@@ -3,7 +3,7 @@ import { isBlocking } from "../pins/check.ts";
 import { EDIT_WAIT_MS } from "../support/limits.ts";
 import type { AgentEvent } from "../startup/hook/event.ts";
 import { blockOutput, contextOutput } from "./host_output.ts";
-import { blockedByPins, briefing, pinChangeBlocked, uncheckedNotice } from "./messages.ts";
+import { blockedByPins, briefing, pinChangeBlocked, stoppedElsewhere, uncheckedNotice } from "./messages.ts";
 import type { Scope } from "../startup/hook/scope.ts";
 import { checkScope, type RecordAccess } from "./check_scope.ts";
 
@@ -19,7 +19,9 @@ export async function replyTo(event: AgentEvent, scope: Scope, record: RecordAcc
   const blocked = (reason: string) => ({ block: reason, output: blockOutput(event, reason) });
   if (scope.kind === "pin change") return blocked(pinChangeBlocked(scope.path));
 
-  const endsAt = event.kind === "edit" ? Math.min(record.endsAt, Date.now() + EDIT_WAIT_MS) : record.endsAt;
+  // An edit and the push of a working branch ship nothing, so a failure or a slow record need not stop them.
+  const shipsNothing = event.kind === "edit" || scope.otherFiles !== undefined;
+  const endsAt = shipsNothing ? Math.min(record.endsAt, Date.now() + EDIT_WAIT_MS) : record.endsAt;
   const report = await checkScope(scope, { ...record, endsAt });
   const systemMessage = uncheckedNotice(report);
   if (event.kind === "start" || event.kind === "finished command") {
@@ -27,10 +29,12 @@ export async function replyTo(event: AgentEvent, scope: Scope, record: RecordAcc
     return { output: { ...contextOutput(event, context), systemMessage } };
   }
 
-  const action = event.kind === "edit" ? "edit" : "command";
-  // An edit ships nothing, so a failure need not stop the work.
-  const isStopped = report.decisions.some(({ check }) => isBlocking(check)) ||
-    (action === "command" && report.errors.length > 0);
-  if (isStopped) return blocked(blockedByPins(action, report));
-  return systemMessage ? { output: { systemMessage } } : {};
+  const decisions = report.decisions.filter(({ canBlock }) => canBlock);
+  if (decisions.some(({ check }) => isBlocking(check)) || (!shipsNothing && report.errors.length > 0)) {
+    return blocked(blockedByPins(event.kind === "edit" ? "edit" : "command", { ...report, decisions }));
+  }
+  const elsewhere = stoppedElsewhere(report);
+  if (!elsewhere) return systemMessage ? { output: { systemMessage } } : {};
+  const notices = [elsewhere.notice, systemMessage].filter(Boolean).join(" ");
+  return { output: { ...contextOutput(event, elsewhere.context), systemMessage: notices } };
 }

@@ -160,6 +160,10 @@ export class PinFile {
     const carriageReturn = this.#lines[0]?.endsWith("\r\n") ? "\r" : "";
     const last = this.#lines.findLastIndex(Boolean);
     if (last >= 0 && !this.#lines[last].endsWith("\n")) this.#lines[last] += `${carriageReturn}\n`;
+    // Git reports a conflict if two branches change neighbouring lines.
+    if (this.#entries.size > 0 && this.#lines[last].trim()) {
+      this.addLine({ text: carriageReturn, endsInNewline: true });
+    }
     this.addLine({ text: formatPin(pin) + carriageReturn, endsInNewline: true });
   }
 }

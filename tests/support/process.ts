@@ -3,6 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import assert from "node:assert/strict";
 import { FROM_SOURCE } from "../../scripts/shell.ts";
+import "./environment.ts";
 
 /** What Deno needs to start, and to find its cache and git. Nothing else is passed on, least of all a real token. */
 const KEPT = [

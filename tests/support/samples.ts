@@ -1,3 +1,5 @@
+import "./environment.ts";
+
 export const TOKEN = "rmcp_Zq7sampleToken42";
 export const SEEDED = { seed: 20260101, numRuns: 200 };
 

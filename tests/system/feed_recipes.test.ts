@@ -161,13 +161,18 @@ Deno.test("the digest has the week's decisions, and a failure sends nothing", as
 
   clock.daysAgo = 30;
   record.decide("old", { answer: "Last month" });
-  exits(await sh(digest), 0);
-  assert.match(read("sent"), /^team@example.test UTF-8\n0 decisions/);
+  assert.equal(exits(await sh(digest), 0).stderr, "");
+  assert.match(read("sent"), /^team@example.test UTF-8\n# Reversals\n\n0 decisions/);
 
   clock.daysAgo = 2;
   reverse(record, "Build a tablet layout", { owner: "Tomás" });
+  clock.daysAgo = 1;
+  record.decide("newer", { answer: "Yesterday" });
   exits(await sh(digest), 0);
-  assert.match(read("sent"), /1 decision, 1 reversal[^]*dropped.*Build a tablet layout.*Tomás/);
+  assert.match(
+    read("sent"),
+    /1 decision, 1 reversal[^]*dropped.*Build a tablet layout.*Tomás[^]*# Everything\n\n2 decisions[^]*Yesterday/,
+  );
 
   await Deno.remove(join(path, "sent"));
   record.injectFault({ status: 401 });

@@ -222,7 +222,7 @@ Deno.test("verify catches the old pin that merge=union keeps beside a renewed on
     place.record.supersede("dark mode", { answer: "Ship dark mode in April." });
     exits(await place.sh(`decisionscope pin --refresh --accept-all ${WEB}`), 0);
   });
-  assert.match(exits(merged, 3).stdout, /decisions.lock:2\][^]*different answer at\s+\S+decisions.lock:4/);
+  assert.match(exits(merged, 3).stdout, /decisions.lock:3\][^]*different answer at\s+\S+decisions.lock:6/);
   exits(await place.sh(renewCommandIn(merged.stdout)), 0);
   assert.match(exits(await place.sh(`decisionscope verify ${WEB}`), 0).stdout, /3 pins checked/);
 });
@@ -234,6 +234,25 @@ Deno.test("verify catches the pin of a dropped decision that merge=union brings 
     await place.write(WEB, (await place.read(WEB)).replace(/.*dark mode.*\n/, ""));
   });
   assert.match(exits(merged, 3).stdout, /hold +Are we shipping dark mode/);
+});
+
+Deno.test("renewals of neighbouring pins merge cleanly, also in an older file after the changelog's line", async () => {
+  const upgrade = page("CHANGELOG.md").match(/`(perl [^`]*)`/)[1];
+  for (const prepare of ["true", `sed -i '/^$/d' decisions.lock && ${upgrade}`]) {
+    await using place = await workplace(PATH);
+    const sh = async (script) => exits(await place.sh(script), 0).stdout;
+    for (const question of [PRICING, DARK_MODE]) await place.pin(question);
+    await sh(`${prepare} && git add . && git commit -m Pins && git branch other`);
+    for (
+      const [keyword, then] of [["pricing", "git switch other"], ["dark mode", "git merge --no-edit main"]]
+    ) {
+      place.record.supersede(keyword, { answer: `A new answer about ${keyword}.` });
+      const { stdout } = exits(await place.sh("decisionscope verify ."), 3);
+      const renew = stdout.match(RegExp(`decisionscope pin .*${keyword}.* --expect \\w+`))[0];
+      await sh(`${renew} && git commit --all -m Renew && ${then}`);
+    }
+    assert.match(await sh("decisionscope verify ."), /2 pins checked/);
+  }
 });
 
 /** Keeps each call and the pull request's body in the home folder. A file there makes it fail. */

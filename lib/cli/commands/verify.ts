@@ -51,7 +51,7 @@ export default defineCommand({
   }),
 
   async run({ files: names, annotate, concurrency, deadline, ...output }, context) {
-    const { io, globals, prepared } = context;
+    const { io, prepared } = context;
     const format = chosenFormat(output);
     const files = await readPinFiles(names, context);
 
@@ -61,10 +61,7 @@ export default defineCommand({
     const isStdoutOpen = format === "text" || await io.stdout.write(await DOCUMENTS[format](report));
     const textOutput = format === "text" ? io.stdout : io.stderr;
     const layout = await createLayout(textOutput);
-    const isReportOpen = format === "json" || await textOutput.write(
-      findingBlocks(findingsOf(report.pins, globals), layout) +
-        upgradeNote(report, layout),
-    );
+    const isReportOpen = format === "json" || await textOutput.write(textReport(report, layout));
     if (exitCode === EXIT.ok) {
       await writeMessage(textOutput, format === "json" ? leftOutLine(report) : conclusion(report));
     }
@@ -80,6 +77,15 @@ export default defineCommand({
     await io.stdout.write((await import("../gates/gate_junit.ts")).junitFailure(error));
   },
 });
+
+/** The pins that need action come last, next to the conclusion. */
+function textReport(report: GateReport, layout: Layout): string {
+  const { standing = [], failing = [] } = Object.groupBy(
+    findingsOf(report.pins, report.globals),
+    ({ check }) => check.state === "stands" ? "standing" : "failing",
+  );
+  return findingBlocks(standing, layout) + upgradeNote(report, layout) + findingBlocks(failing, layout);
+}
 
 function upgradeNote({ pins, globals }: GateReport, layout: Layout): string {
   const old = pins.filter(({ pin }) => pin.pin === 1);

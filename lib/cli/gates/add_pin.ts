@@ -66,9 +66,8 @@ export async function addPin(
     }
   } else if (!await io.stdout.write(`${formatPin(pinned)}\n`)) return EXIT.ok;
 
-  await io.stderr.write(
-    receipt(pinned, { result: verdict.result, replaced, file: file?.label, warning, layout }),
-  );
+  await io.stderr.write(receipt(pinned, { result: verdict.result, replaced, file: file?.label, layout }));
+  if (warning) await io.stderr.write(layout.heading(warning, { lead: "Warning: ", leadStyle: "yellow" }));
   return EXIT.ok;
 }
 

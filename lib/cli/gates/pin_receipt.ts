@@ -8,15 +8,10 @@ import { describeDecision, questionOf } from "../render/decision_text.ts";
 import type { Layout } from "../render/layout.ts";
 import { changeRows, termRows } from "./gate_rows.ts";
 
-interface Details {
-  result: QueryResult;
-  replaced: Pin[];
-  file?: string;
-  warning?: string;
-  layout: Layout;
-}
-
-export function receipt(pinned: Pin, { result, replaced, file, warning, layout }: Details): string {
+export function receipt(
+  pinned: Pin,
+  { result, replaced, file, layout }: { result: QueryResult; replaced: Pin[]; file?: string; layout: Layout },
+): string {
   const different = replaced.filter((old) => termsKey(old) !== termsKey(pinned));
   const lead = different.length > 0 ? "Renewed: " : replaced.length > 0 ? "Already pinned: " : "Pinned: ";
   const rows = different.length > 0
@@ -35,7 +30,6 @@ export function receipt(pinned: Pin, { result, replaced, file, warning, layout }
       ["Note", replaced.length > 1 ? `${replaced.length} pins of this question became one.` : undefined],
       ["Note", replaced.some(({ pin }) => pin === 1) ? "It is format 2 now." : undefined],
       ["Note", whyNotFound(file)],
-      ["Warning", warning],
     ]) +
     layout.heading('Read it: verify passes as long as it stays the same, even if the answer is "no".', {
       style: "dim",

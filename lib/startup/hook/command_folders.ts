@@ -15,12 +15,24 @@ const ENTERS = wholeWord(ENTERING_A_FOLDER);
 const EXPANDED = /^~|[$*?]|:\/\//;
 const HOME = /^(~|\$HOME|\$\{HOME\})(?=$|[\\/])/;
 
-/** The folders are absolute, and include `start`. The arguments of a part count only if it `isGuarded`. */
-export function foldersOf({ parts }: Script, start: string, isGuarded: (part: Part) => boolean): string[] {
+/** All are absolute. */
+export interface CommandFolders {
+  /** Where the command starts, each folder that it enters, and those of its programs and arguments. */
+  used: string[];
+  /** The targets of `cd`, `-C` and the like. One that only the shell can tell is undefined. */
+  entered: (string | undefined)[];
+}
+
+/** The arguments of a part count only if it `isGuarded`. */
+export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part) => false): CommandFolders {
   /** Each folder, and whether it exists. */
   const folders = new Map([[start, true]]);
-  function visit(from: string, target: string | undefined): string {
+  const entered = new Set<string | undefined>();
+
+  /** With no target, only the shell knows where it goes. */
+  function visit(from: string, target?: string): string {
     const folder = target === undefined ? undefined : resolveWord(from, literalStartOf(target));
+    entered.add(target && literalStartOf(target) === target ? folder : undefined);
     return folder === undefined ? from : add(folder);
   }
 
@@ -42,15 +54,18 @@ export function foldersOf({ parts }: Script, start: string, isGuarded: (part: Pa
   }
 
   let current = start;
-  let previous = start;
+  let previous: string | undefined;
   /** Where the end of a subshell, or `popd`, returns to. */
   const stack: string[] = [];
   for (const part of parts) {
     const { words, operands: [program = "", target] } = part;
     if (/^(\(|pushd|push-location)$/i.test(program)) stack.push(current);
-    if (/^(\)|popd|pop-location)$/i.test(program)) current = stack.pop() ?? current;
+    if (/^(\)|popd|pop-location)$/i.test(program)) current = stack.pop() ?? visit(current);
     if (ENTERS.test(program)) {
-      [previous, current] = [current, words[1] === "-" ? previous : enter(current, target ?? "~")];
+      [previous, current] = [
+        current,
+        words[1] === "-" ? previous ?? visit(start) : enter(current, target ?? "~"),
+      ];
     }
 
     // Each of these options starts where the one before it ended.
@@ -58,13 +73,14 @@ export function foldersOf({ parts }: Script, start: string, isGuarded: (part: Pa
     for (const [index, word] of words.entries()) {
       if (FOLDER_OPTIONS.includes(word)) folder = visit(folder, words[index + 1]);
     }
-    if (/[\\/]/.test(program)) visit(current, dirname(program));
+    const programFolder = /[\\/]/.test(program) && resolveWord(current, literalStartOf(dirname(program)));
+    if (programFolder) add(programFolder);
     for (const path of isGuarded(part) ? new Set(words.slice(1)) : []) {
       const holder = /[\\/]/.test(path) && searchableFolderOf(current, path);
       if (holder) add(holder);
     }
   }
-  return [...folders.keys()];
+  return { used: [...folders.keys()], entered: [...entered] };
 }
 
 /** Whether the path could be a folder, if it starts at any of `folders`. */

@@ -73,9 +73,10 @@ export const OPTIONS_WITHOUT_VALUES = "--no-pager|--silent|-s|-r";
 /** With these, a harmless program runs another. */
 export const RUNNING_PROGRAMS = ["find|fd --?exec(dir)?|-x", "git rebase --exec|-x"];
 
+export const SHELLS = "(ba|da|z|k|fi)?sh|pwsh|powershell|cmd|eval|iex|invoke-expression";
 /** These run the text that they are given. */
 export const RUNNING_TEXT = [
-  "(ba|da|z|k|fi)?sh|pwsh|powershell|cmd|eval|iex|invoke-expression|ssh|su|script|trap|watch|concurrently",
+  `${SHELLS}|ssh|su|script|trap|watch|concurrently`,
   "git rebase|foreach",
   "npx -c",
 ];
@@ -104,6 +105,32 @@ export const BRINGING_IN_COMMITS = [
   "git pull|merge|rebase|switch|checkout|reset|cherry-pick",
   "gh pr checkout",
 ];
+
+/** After these harmless commands, a push may send another branch than the one checked out now, or go elsewhere. */
+export const REDIRECTING_A_PUSH = [
+  "git checkout|switch|rebase|clone",
+  "git stash|worktree branch|add|move",
+  "gh|glab pr|mr|issue checkout|develop",
+];
+/** So may git's `branch`, `config` and `remote`, with such an argument. */
+export const REDIRECTING_ARGUMENTS =
+  "-[a-z]*[mu][a-z]*|--move|--set-upstream-to|--mirror|(push|remote|branch)\\..*";
+/** So may any other command with such a word. That covers git's aliases. */
+export const REDIRECTING_WORDS = "git|checkout|co|switch|rebase|clone";
+/** So may these variables, wherever the line sets them. */
+export const REDIRECTING_VARIABLES =
+  /^(\$env:)?(GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG)|(XDG_CONFIG_)?HOME=|CDPATH=)/;
+
+/** A branch whose name starts with one of these and a slash is a working branch. */
+export const TOPIC_PREFIXES = "feat|feature|fix|bugfix|chore|refactor|claude|codex|copilot|cursor";
+/** Any other branch may ship if its name has one of these words or a version, and so may a remote. */
+export const SHIPPING_WORDS = [
+  "main|master|trunk|dev|devel|develop|development|next|prod|production|preprod|staging|stage|uat|qa|live",
+  "stable|unstable|lts|rel|release|releases|hotfix|maint|version|env|deploy|pages|site|canary|beta|nightly",
+  "heroku|dokku",
+].join("|");
+/** As in v2, 1.4, 1.x and 1-x. */
+export const VERSION = /(?<![\p{L}\p{N}])v\d|\d\.\d|\d[.-]x(?![\p{L}\p{N}])/iu;
 
 export const ENTERING_A_FOLDER = "cd|chdir|pushd|sl|(set|push)-location";
 /** Letter case counts here, since `-c` means something else. */

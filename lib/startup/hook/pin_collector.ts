@@ -13,6 +13,7 @@ import type { TimeLimit } from "../time_limit.ts";
 export class PinCollector {
   /** Where the files' names start: the top of the agent's work tree, or else its folder. */
   root: string;
+  hasGitFailed = false;
   readonly #paths = new Set<string>();
   readonly #failures: PlainError[] = [];
 
@@ -66,6 +67,7 @@ export class PinCollector {
 
   /** Where nothing is pinned, it does not matter that git cannot run. */
   #addAfterGitFailed(top: string, error: unknown): void {
+    this.hasGitFailed = true;
     const { paths, whyIncomplete } = searchDisk(top, hasPinFileName);
     this.#add(paths);
     if (this.addAbove([top]) || paths.length > 0 || whyIncomplete) this.#fail(error);

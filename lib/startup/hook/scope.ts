@@ -17,6 +17,7 @@ import { bringsInCommits, partShips, ships } from "./guard.ts";
 import { changesPins } from "./pin_changes.ts";
 import { PinCollector } from "./pin_collector.ts";
 import { type Part, readScript, type Script } from "./script.ts";
+import { workingBranchFolders } from "./working_branch.ts";
 
 /** A pin file that was written this recently may have come with the command that has just run. */
 const RECENT_MS = 10 * 60_000;
@@ -24,8 +25,15 @@ const RECENT_MS = 10 * 60_000;
 export type Scope =
   /** Only a person may do this. `path` is the pin file of an edit. */
   | { kind: "pin change"; path?: string }
-  /** The files' names start at `root`. */
-  | { kind: "pins"; root: string } & LoadedPinFiles;
+  | PinScope;
+
+export interface PinScope extends LoadedPinFiles {
+  kind: "pins";
+  /** Where the files' names start. */
+  root: string;
+  /** Set for the push of a working branch: the rest of the repository's files, which cannot block it. */
+  otherFiles?: LoadedFile[];
+}
 
 interface Options {
   /** The pin files on the hook's command line. */
@@ -67,19 +75,30 @@ async function editScope(
   const known = new Set([...collector.namedPaths, ...files.map(({ realPath }) => realPath)]);
   const otherPinFile = paths.find((path) => known.has(path));
   if (otherPinFile) return { kind: "pin change", path: otherPinFile };
-  const governing = files.filter((file) => folders.some((folder) => governs(file, folder)));
+  const governing = files.filter((file) => governsAny(file, folders));
   return unlessEmpty(collector.root, { files: governing, failures });
 }
 
-function commandScope(event: CommandEvent, options: Options): Promise<Scope | undefined> | Scope | undefined {
-  const { names, guard } = options;
+async function commandScope(event: CommandEvent, options: Options): Promise<Scope | undefined> {
+  const { names, guard, timeLimit } = options;
   const script = readScript(event.command);
   const isPinFile = (name: string) => hasPinFileName(name) || names.some((own) => basename(own) === name);
   const isFolder = (path: string) => mayBeFolder(path, foldersUsedBy(script, event));
   if (changesPins(script, { isPinFile, isFolder })) return { kind: "pin change" };
   if (!ships(script) && !guard?.test(event.command)) return undefined;
-  const isGuarded = (part: Part) => partShips(part) || Boolean(guard?.test(part.words.join(" ")));
-  return repositoryScope(foldersUsedBy(script, event, isGuarded), options);
+
+  const matchesGuard = (part: Part) => Boolean(guard?.test(part.words.join(" ")));
+  const folders = foldersUsedBy(script, event, (part) => partShips(part) || matchesGuard(part));
+  const collector = await collectRepositories(folders, options);
+  const scope = unlessEmpty(collector.root, await collector.read());
+  const isGuardedByTeam = guard?.test(event.command) || script.parts.some(matchesGuard);
+  if (!scope || isGuardedByTeam || collector.hasGitFailed) return scope;
+
+  // Git also fails if no branch is checked out.
+  const pushedFrom = await workingBranchFolders(script, startsOf(event), timeLimit).catch(() => undefined);
+  if (!pushedFrom) return scope;
+  const otherFiles = scope.files.filter((file) => !governsAny(file, pushedFrom));
+  return { ...scope, files: scope.files.filter((file) => governsAny(file, pushedFrom)), otherFiles };
 }
 
 async function recentlyWrittenScope(event: CommandEvent, options: Options): Promise<Scope | undefined> {
@@ -93,13 +112,13 @@ async function recentlyWrittenScope(event: CommandEvent, options: Options): Prom
   return recent.files.length > 0 ? unlessEmpty(collector.root, recent) : undefined;
 }
 
-function foldersUsedBy(
-  script: Script,
-  { folders, toolFolder = "." }: CommandEvent,
-  isGuarded = (_: Part) => false,
-): string[] {
-  const entered = folders.flatMap((folder) => foldersOf(script, resolveTyped(folder, toolFolder), isGuarded));
-  return [...new Set([...folders, ...entered.map((folder) => firstAbsentOf(folder) ?? folder)])];
+function startsOf({ folders, toolFolder = "." }: CommandEvent): string[] {
+  return folders.map((folder) => resolveTyped(folder, toolFolder));
+}
+
+function foldersUsedBy(script: Script, event: CommandEvent, isGuarded?: (part: Part) => boolean): string[] {
+  const used = startsOf(event).flatMap((start) => foldersOf(script, start, isGuarded).used);
+  return [...new Set([...event.folders, ...used.map((folder) => firstAbsentOf(folder) ?? folder)])];
 }
 
 async function repositoryScope(folders: string[], options: Options): Promise<Scope | undefined> {
@@ -115,10 +134,10 @@ async function collectRepositories(folders: string[], { names, timeLimit }: Opti
   return collector;
 }
 
-function governs({ folders }: LoadedFile, folder: string): boolean {
-  return folders.some((own) => isInside(own, folder));
+function governsAny(file: LoadedFile, folders: string[]): boolean {
+  return file.folders.some((own) => folders.some((folder) => isInside(own, folder)));
 }
 
-function unlessEmpty(root: string, found: LoadedPinFiles): Scope | undefined {
+function unlessEmpty(root: string, found: LoadedPinFiles): PinScope | undefined {
   return found.files.length + found.failures.length > 0 ? { kind: "pins", root, ...found } : undefined;
 }

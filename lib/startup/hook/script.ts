@@ -5,6 +5,8 @@ import { commandOf, parseScript, type SimpleCommand, TokenBudget } from "./shell
 
 /** A simple command, from its program on. */
 export interface Part {
+  /** Its words as they were typed, with any prefixes. */
+  typed: string[];
   /** An option's value is a word of its own. */
   words: string[];
   /** The name of the program, and its arguments without the known options. */
@@ -69,7 +71,7 @@ function partOf(command: SimpleCommand): Part {
     !containsRule(words, RUNNING_PROGRAMS);
   const piped = command.words.includes("xargs") ? command.pipedFrom?.words ?? [] : [];
   const operands = [program, ...args.filter((word) => !word.startsWith("-"))];
-  return { words, leading, operands, piped, outputs: command.outputs, isHarmless };
+  return { typed: command.words, words, leading, operands, piped, outputs: command.outputs, isHarmless };
 }
 
 function splitOption(word: string): string[] {

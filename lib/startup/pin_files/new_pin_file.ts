@@ -28,7 +28,7 @@ export async function checkNewPinFile(
       ? {
         refusal: toPlainError(hiddenFileError([{ path, state: "untracked", rule }], realPathOf(folder), [])),
       }
-      : { warning: `${ignoredFileMessage("this file", rule)}. Add it with git add --force.` };
+      : { warning: `${ignoredFileMessage("this file", rule)}. Add it with git add --force` };
   } catch {
     // Saving a pin needs no git, and a later search for pin files refuses one that a rule for lock files hides.
     return {};

@@ -13,11 +13,13 @@ interface Options {
   withoutIndex?: boolean;
   /** An exit code that means "no", for a command that prints a result then too. */
   noCode?: number;
+  /** What each field of the output ends in. */
+  terminator?: string;
 }
 
-/** Returns the fields of the output, each of which ends in NUL. */
+/** Returns the fields of the output. */
 export async function runGit(top: string, args: string[], options: Options): Promise<string[]> {
-  const { timeLimit, input, withoutIndex, noCode } = options;
+  const { timeLimit, input, withoutIndex, noCode, terminator = "\0" } = options;
   const failure = (cause: string, hint: string) =>
     invalidArgument(`Cannot find the pin files in ${oneLine(top)}: ${cause}`, hint);
   const signal = AbortSignal.timeout(Math.max(0, Math.round(timeLimit.endsAt - Date.now())));
@@ -74,9 +76,9 @@ export async function runGit(top: string, args: string[], options: Options): Pro
     );
   }
   const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
-  const hasEnded = output.success || (output.code === noCode && stdout.endsWith("\0"));
+  const hasEnded = output.success || (output.code === noCode && stdout.endsWith(terminator));
   // A warning is no failure. But git reports some damage, such as a tree that it cannot read, and still exits 0.
-  if (hasEnded && !/^error: /m.test(stderr)) return stdout.split("\0").slice(0, -1);
+  if (hasEnded && !/^error: /m.test(stderr)) return stdout.split(terminator).slice(0, -1);
   throw failure(
     `git failed (${excerpt(stderr) || `exit code ${output.code}`})`,
     "Run git ls-files there, and fix anything that it reports",

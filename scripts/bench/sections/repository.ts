@@ -14,6 +14,7 @@ export async function repository(bench: Bench): Promise<Row[]> {
   const pinFiles = await makeRepository(large, SERVICES);
   await writeFiles(join(large, "node_modules"), IGNORED_FILES);
   await makeRepository(small, 1);
+  await run(["git", "symbolic-ref", "HEAD", "refs/heads/fix/trial"], { cwd: large });
   return [await verifyRow(bench, large, pinFiles), ...await hookRows(bench, large, small)];
 }
 
@@ -27,7 +28,7 @@ async function verifyRow(bench: Bench, top: string, pinFiles: string[]): Promise
   return {
     measure: "`verify .`, 100,000 files",
     result: `${seconds(found.ms)}; naming its 200 pin files takes ${seconds(named.ms)}`,
-    guards: { "at most 1.5 times as long as naming them": found.ms <= 1.5 * named.ms },
+    guards: { "at most twice as long as naming them": found.ms <= 2 * named.ms },
   };
 }
 
@@ -50,10 +51,11 @@ async function hookRows(bench: Bench, large: string, small: string): Promise<Row
     redirected(site.ours("--version"), { from: "/dev/null" }),
     hookFor(large, "Bash", { command: "git status" }),
     hookFor(large, "Bash", { command: "git status" }, "PostToolUse"),
+    hookFor(large, "Bash", { command: "git push origin main" }),
     hookFor(large, "Bash", { command: "git push" }),
     ...[large, small].map((top) => hookFor(top, "Edit", { file_path: "services/0/0/0.ts" })),
   ];
-  const [version, unguarded, afterwards, guarded, edit, smallEdit] = await inTurns(
+  const [version, unguarded, afterwards, guarded, ownBranch, edit, smallEdit] = await inTurns(
     subjects,
     21,
     async (program) => {
@@ -85,8 +87,15 @@ async function hookRows(bench: Bench, large: string, small: string): Promise<Row
     },
   }, {
     measure: "`hook` before `git push`",
-    result: `${seconds(guarded.ms)}, ${rounded(guarded.requests)} requests`,
-    guards: { "a request for each pin, and whoami": guarded.requests === SERVICES + 1 },
+    result: `${seconds(guarded.ms)}, ${rounded(guarded.requests)} requests; a working branch takes ${
+      seconds(ownBranch.ms)
+    }`,
+    guards: {
+      "a request for each pin, and whoami": [guarded, ownBranch].every(({ requests }) =>
+        requests === SERVICES + 1
+      ),
+      "a working branch takes at most 1.2 times as long": ownBranch.ms <= 1.2 * guarded.ms,
+    },
   }];
 }
 

@@ -1,0 +1,48 @@
+/** Recognizes a line that ships nothing but plain pushes, and that cannot change what they send. */
+import { partShips } from "./guard.ts";
+import * as rules from "./guard_rules.ts";
+import { compileRules, containsRule, nameOf, startsWithRule, wholeWord } from "./rule_matching.ts";
+import type { Part, Script } from "./script.ts";
+
+/** The operands of a `git push`. */
+export type Push = [remote?: string, ref?: string];
+
+const PLAIN_OPTION =
+  /^(-[ufqv]+|--(set-upstream|force|quiet|verbose|force-if-includes|no-verify|force-with-lease(=[\w./:-]+)?))$/;
+const REDIRECTING = compileRules(rules.REDIRECTING_A_PUSH);
+const REDIRECTING_ARGUMENT = wholeWord(rules.REDIRECTING_ARGUMENTS);
+const REDIRECTING_WORD = wholeWord(rules.REDIRECTING_WORDS);
+const RUNNING_TEXT = compileRules(rules.RUNNING_TEXT);
+const SHELL = wholeWord(rules.SHELLS);
+
+/** Undefined for any other line. */
+export function plainPushesIn({ parts, isUnsure }: Script): Push[] | undefined {
+  const pushes = [];
+  for (const part of parts) {
+    if (part.typed.some((word) => rules.REDIRECTING_VARIABLES.test(word))) return undefined;
+    const push = plainPushOf(part);
+    if (push) pushes.push(push);
+    else if (partShips(part) || mayRedirectPush(part)) return undefined;
+  }
+  return isUnsure ? undefined : pushes;
+}
+
+function plainPushOf({ typed, words: [program = ""] }: Part): Push | undefined {
+  // xargs adds operands, and under sudo git has another user's settings.
+  if (nameOf(program) !== "git" || typed.includes("xargs") || typed.includes("sudo")) return undefined;
+  let subcommand = typed.indexOf(program) + 1;
+  while (typed[subcommand] === "-C") subcommand += 2;
+  const operands = typed.slice(subcommand + 1).filter((word) => !PLAIN_OPTION.test(word));
+  const isPlain = operands.length <= 2 && !operands.some((word) => /^[-+]|[$*?{]/.test(word));
+  return typed[subcommand] === "push" && isPlain ? [operands[0], operands[1]] : undefined;
+}
+
+function mayRedirectPush({ isHarmless, leading, typed, words }: Part): boolean {
+  if (/^git (branch|config|remote)$/.test(leading.slice(0, 2).join(" "))) {
+    return leading.some((word) => REDIRECTING_ARGUMENT.test(word));
+  }
+  if (isHarmless) return startsWithRule(leading, REDIRECTING);
+  // The push may be in the text that it runs, and only a plain shell runs that here.
+  const runsElsewhere = containsRule(typed, RUNNING_TEXT) && !SHELL.test(nameOf(typed[0]));
+  return runsElsewhere || words.some((word) => REDIRECTING_WORD.test(nameOf(word)));
+}
