@@ -5,7 +5,7 @@ import { createTestRecord } from "../lib/testing/mod.ts";
 import { assertPins, formatPin, parsePins, pin, verify } from "../mod.ts";
 import { runInProcess } from "../scripts/in_process.ts";
 import { utf16 } from "./support/folder.ts";
-import { pin2Of, replacing } from "./support/pins.ts";
+import { pin2Of, recordWith, replacing } from "./support/pins.ts";
 import { exits, fails, until } from "./support/process.ts";
 import { found, identity, jsonLines, pinOf, SEEDED, toLines } from "./support/samples.ts";
 import { answer, failure, scripted, status } from "./support/scripted.ts";

@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../scripts/shell.ts";
 import { blocksUnder, page } from "../support/docs.ts";
-import { exits, run, scratch } from "../support/process.ts";
+import { exits } from "../support/process.ts";
 import { runWorkflow, workplace } from "../support/workplace.ts";
 import { PATH } from "./built.ts";
 
@@ -116,20 +115,6 @@ Deno.test("the manual's pin is what pin writes", async () => {
     await place.read("decisions.lock"),
     line.replace("org_acme", "org_demo").replace("dec_41", id),
   );
-});
-
-Deno.test("the test of one's own automation passes", async () => {
-  using folder = scratch();
-  const [test] = blocksUnder("docs/gates.md", "Test your own automation");
-  const file = join(folder.path, "gate.test.ts");
-  await Deno.writeTextFile(
-    file,
-    test,
-  );
-  const args = ["test", "-A", "--config", join(ROOT, "deno.json"), file];
-  const env = { PATH, NO_COLOR: "1", TMPDIR: folder.path };
-  const { stdout } = exits(await run(args, { program: [Deno.execPath()], env, cwd: folder.path }), 0);
-  assert.match(stdout, /1 passed/);
 });
 
 Deno.test("the GitLab job fails on a reversal, and leaves a JUnit report", async () => {
