@@ -440,7 +440,10 @@ Deno.test("the period that a list claims is never longer than the one that it co
   const claimOf = ({ stdout }) => stdout.replaceAll(/\s+/g, " ").match(/This covers (.*?)\. /)?.[1];
   const rows = [at(0, Date.now() - 1000)];
   for (
-    const [after, period] of [["60h", "60 hours"], ["71h", "71 hours"], ["170m", "170 minutes"], [
+    const [after, period] of [["60h", "60 hours"], ["71h", "71 hours"], ["230h", "9 days"], [
+      "170m",
+      "170 minutes",
+    ], [
       "50h",
       "2 days",
     ]]

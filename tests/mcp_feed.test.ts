@@ -128,6 +128,8 @@ Deno.test("the notice counts towards a page's size, and a match far into the fut
     );
   }
   const rows = Array.from({ length: 500 }, (_, n) => inMinutes(n, 1 + n, n === 450 && { answer: "Zebra" }));
+  const early = rows.with(450, inMinutes(450, 451)).with(0, { ...rows[0], answer: "Zebra" });
+  assert.equal((await pageOf({ search: "zebra", limit: 1 }, datedFeedOf(early))).incomplete, undefined);
   const found = await pageOf({ search: "zebra" }, datedFeedOf(rows));
   assert.deepEqual([found.changes, found.incomplete], [[rows[450]], undefined]);
   const interrupted = await pageOf(
@@ -213,8 +215,10 @@ Deno.test("with no time left to cut a page or to replace a future cursor, a call
       inMinutes(999, 60),
     ];
     const slowAt = (slow) => listerFor(datedFeedOf(rows, { delays: ({ n }) => [n === slow ? 21_000 : 0] }));
-    const list = slowAt(1);
+    const list = listerFor(datedFeedOf(rows, { delays: () => [21_000] }));
     await failure(list({ since: "0_" }), "timeout", /within 20 s/);
+    // The next call asks for a page that fits.
+    assert.deepEqual((await list({ since: "0_" })).changes[0], rows[0]);
     await failure(slowAt(1)({}), "timeout", /within 20 s/);
 
     const uncut = await slowAt(3)({ after: rows[100].changed_at });
@@ -236,4 +240,22 @@ Deno.test("cursors that only look like future times cost a long search none of i
     const second = await list({ search: "zebra", since: first.cursor });
     assert.deepEqual([first.cursor, second.cursor], [599, 1199].map((n) => `99${cursorOf(rows[n])}`));
   });
+});
+
+Deno.test("an error after the search for a time is an error if it is not transient, or if nothing was passed", async () => {
+  const rows = hourly(10, () => false);
+  const failing = (from, code) =>
+    listerFor(
+      datedFeedOf(rows, { intercept: ({ n }) => n >= from && status(code, { "retry-after": "60" }) }),
+    );
+  const after = rows[5].changed_at;
+  assert.equal((await failing(3, 429)({ after })).cursor, cursorOf(rows[4]));
+  await failure(failing(3, 401)({ after }), "unauthorized");
+  await failure(failing(2, 429)({ after, since: cursorOf(rows[4]) }), "rate_limited");
+});
+
+Deno.test("with no filter, each state of a decision in the future is a change", async () => {
+  const rows = [inMinutes(0, 10), inMinutes(0, 11, { status: "dropped" })];
+  assert.deepEqual((await pageOf({ since: "0_" }, datedFeedOf(rows))).changes, rows);
+  assert.deepEqual((await pageOf({ search: "決定" }, datedFeedOf(rows))).changes, [rows[1]]);
 });

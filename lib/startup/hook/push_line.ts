@@ -4,7 +4,7 @@ import * as rules from "./guard_rules.ts";
 import { compileRules, containsRule, nameOf, startsWithRule, wholeWord } from "./rule_matching.ts";
 import type { Part, Script } from "./script.ts";
 
-/** The operands of a `git push`. */
+/** What follows `git push`, apart from the options that change nothing about what it sends. */
 export type Push = [remote?: string, ref?: string];
 
 const PLAIN_OPTION =
@@ -33,8 +33,7 @@ function plainPushOf({ typed, words: [program = ""] }: Part): Push | undefined {
   let subcommand = typed.indexOf(program) + 1;
   while (typed[subcommand] === "-C") subcommand += 2;
   const operands = typed.slice(subcommand + 1).filter((word) => !PLAIN_OPTION.test(word));
-  const isPlain = operands.length <= 2 && !operands.some((word) => /^[-+]|[$*?{]/.test(word));
-  return typed[subcommand] === "push" && isPlain ? [operands[0], operands[1]] : undefined;
+  return typed[subcommand] === "push" && operands.length <= 2 ? [operands[0], operands[1]] : undefined;
 }
 
 function mayRedirectPush({ isHarmless, leading, typed, words }: Part): boolean {
