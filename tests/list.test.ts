@@ -456,8 +456,8 @@ Deno.test("the period that a list claims is never longer than the one that it co
   const later = logOf(ago(5, 1), { from: "7_", to: "9_" });
   const logs = [
     [logOf(ago(5, 1)), "the last 30 days"],
-    [later, "the last 5 days"],
-    [logOf(ago(40, 20)) + later, "the last 5 days"],
+    [later, undefined],
+    [logOf(ago(40, 20)) + later, undefined],
     [logOf(ago(50, 40), { from: "5_", to: "7_" }) + later, "the last 30 days"],
     [logOf(ago(20)).replace(/}\n$/, `,"more":true}\n`) + logOf([], { from: "9_", to: "9_" }), undefined],
   ];

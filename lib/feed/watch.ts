@@ -78,7 +78,8 @@ async function nextPageWithRetry(reader: SettledReader, intervalMs: number): Pro
       if (!(error instanceof DecisionscopeError) || FATAL.includes(error.code)) throw error;
       rejections = isRejection(error) ? rejections + 1 : 0;
       if (rejections >= REJECTIONS_BEFORE_EXPIRY && await servesHead(reader)) {
-        throw expiredCursor(error, reader.startAgain);
+        const message = `The record no longer accepts the saved cursor. ${error.message}`;
+        throw new DecisionscopeError("expired_cursor", message, { hint: reader.startAgain });
       }
       const waitMs = waitAfterFailure(error, { intervalMs, failures });
       await reader.pacer.onRetry?.(error, waitMs);
@@ -90,14 +91,6 @@ async function nextPageWithRetry(reader: SettledReader, intervalMs: number): Pro
 /** Tells a cursor that has expired from an endpoint that rejects every call. */
 function servesHead({ fetchPage }: SettledReader): Promise<boolean> {
   return fetchPage({ limit: 1 }).then(() => true, () => false);
-}
-
-function expiredCursor({ message }: DecisionscopeError, hint: string): DecisionscopeError {
-  return new DecisionscopeError(
-    "expired_cursor",
-    `The record no longer accepts the saved cursor. ${message}`,
-    { hint },
-  );
 }
 
 export function waitAfterFailure(

@@ -2,13 +2,13 @@
 import { wrongOrganization } from "../pins/check.ts";
 import { PinFile } from "../pins/pin_file.ts";
 import { sleep } from "../support/abort.ts";
-import { DecisionscopeError } from "../support/errors.ts";
+import { DecisionscopeError, withPrefix } from "../support/errors.ts";
 import { MAX_MESSAGE_BYTES, MAX_MESSAGE_SIZE } from "../support/limits.ts";
 import { pastLimit } from "../support/line_errors.ts";
 import { readerOf } from "../support/lines.ts";
 import { IS_WINDOWS, temporaryPathFor } from "../support/paths.ts";
 import { readFileAtMost } from "../startup/pin_files/read_from_disk.ts";
-import { type UserFile, writeAll } from "./user_file.ts";
+import { ignoreNotFound, type UserFile, writeAll } from "./user_file.ts";
 
 const LOCK_WAIT_MS = 10_000;
 const SAVE_ATTEMPTS = 20;
@@ -24,7 +24,7 @@ export async function readPinFileToChange(file: UserFile): Promise<{ pins: PinFi
 export function requireOrganization(pins: PinFile, orgId: string): void {
   for (const { pin, line } of pins.entries) {
     const error = wrongOrganization(pin, orgId);
-    if (error) throw new DecisionscopeError(error.code, `${pins.placeOf(line)}: ${error.message}`, error);
+    if (error) throw withPrefix(`${pins.placeOf(line)}: `, error);
   }
 }
 
@@ -80,14 +80,11 @@ async function replaceIfUnchanged(file: UserFile, read: Uint8Array): Promise<boo
 }
 
 async function contentOf({ path, label }: UserFile): Promise<Uint8Array> {
-  try {
-    const bytes = await readFileAtMost(path, MAX_MESSAGE_BYTES);
-    if (!bytes) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
-    return bytes;
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return new Uint8Array();
-    throw error;
-  }
+  const bytes = await readFileAtMost(path, MAX_MESSAGE_BYTES).catch((error) =>
+    ignoreNotFound(error) ?? new Uint8Array()
+  );
+  if (!bytes) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
+  return bytes;
 }
 
 async function copyModeAndOwner(original: Deno.FileInfo | undefined, path: string): Promise<void> {

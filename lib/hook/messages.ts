@@ -58,15 +58,10 @@ export function briefing(report: ScopeReport, { isUpdate = false } = {}): string
 }
 
 export function blockedByPins(action: "edit" | "command", report: ScopeReport): string {
-  const stopped = distinct(report).filter(({ check }) => isBlocking(check));
-  const why = stopped.length > 0
+  const why = report.decisions.some(({ check }) => isBlocking(check))
     ? "a pinned decision no longer stands"
     : "the pinned decisions could not be checked";
-  return fitted(
-    [`decisionscope blocked this ${action}: ${why}. ${DATA_NOTE}`, ...errorLines(report)],
-    byFolder(stopped, () => "No longer standing"),
-    ASK_THE_USER,
-  );
+  return stoppedList(`decisionscope blocked this ${action}: ${why}.`, report, ASK_THE_USER);
 }
 
 /** For the push of a working branch. The host may still refuse the command, so this does not say that it ran. */
@@ -79,13 +74,15 @@ export function stoppedElsewhere(report: ScopeReport): { context: string; notice
   const closing = "If this branch has work in those folders, tell the user. Do not change a pin file.";
   const folders = folderList([...new Set(stopped.flatMap(({ folders }) => folders))]);
   return {
-    context: fitted(
-      [`${opening} ${DATA_NOTE}`, ...errorLines(report)],
-      byFolder(stopped, () => "No longer standing"),
-      closing,
-    ),
+    context: stoppedList(opening, report, closing),
     notice: `decisionscope: work in ${folders} cannot ship until the pinned decisions there stand again.`,
   };
+}
+
+function stoppedList(opening: string, report: ScopeReport, closing: string): string {
+  const stopped = distinct(report).filter(({ check }) => isBlocking(check));
+  const lines = byFolder(stopped, () => "No longer standing");
+  return fitted([`${opening} ${DATA_NOTE}`, ...errorLines(report)], lines, closing);
 }
 
 /** Tells the user, who can fix the cause, that some pins could not be checked. */

@@ -35,11 +35,12 @@ export class Coverage {
     return this.#partsAfterGaps().length > 0;
   }
 
-  /** From this time on, no change is known to be missing. NaN if there is no such time. */
+  /** From this time on, no change is known to be missing. */
   get completeFrom(): number {
     const afterGap = this.#partsAfterGaps().at(-1);
     if (!afterGap && this.isWhole) return -Infinity;
-    return timeOf((afterGap ?? this.#partsInOrder().find((part) => part.hasReachedHead))?.firstChange);
+    return timeOf((afterGap ?? this.#partsInOrder().find((part) => part.hasReachedHead))?.firstChange) ||
+      Infinity;
   }
 
   get endsUnfinished(): boolean {

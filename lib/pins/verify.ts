@@ -3,7 +3,7 @@ import type { Client } from "../client/client.ts";
 import { Pacer, type PacingOptions, pacingOptionsSchema } from "../client/pacer.ts";
 import type { Query } from "../record/types.ts";
 import { holdFailure, type Verdict } from "../record/verdict.ts";
-import { DecisionscopeError, type ErrorCode, invalidArgument } from "../support/errors.ts";
+import { DecisionscopeError, type ErrorCode, invalidArgument, withPrefix } from "../support/errors.ts";
 import { CONCURRENCY, MAX_PINS, TIMEOUT_SECONDS } from "../support/limits.ts";
 import { pastLimit } from "../support/line_errors.ts";
 import { count, quote } from "../support/text.ts";
@@ -139,7 +139,7 @@ export async function checkAgainstRecord(
       needsOrganization || pins.some(({ org_id }) => org_id !== undefined)
         ? pacer.run((client, options) => client.whoami(options)).then(
           ({ org_id }) => org_id,
-          (error) => whoamiFailure(reportable(error)),
+          (error) => withPrefix("whoami did not confirm the organization. ", reportable(error)),
         )
         : undefined,
       ...Array.from({ length: concurrency }, work),
@@ -150,14 +150,6 @@ export async function checkAgainstRecord(
     clearTimeout(timer);
     stop.abort();
   }
-}
-
-function whoamiFailure(error: DecisionscopeError): DecisionscopeError {
-  return new DecisionscopeError(
-    error.code,
-    `whoami did not confirm the organization. ${error.message}`,
-    error,
-  );
 }
 
 function deadlinePassed(deadlineMs: number): DecisionscopeError {

@@ -35,7 +35,8 @@ export function planFileAccess(names: string[], needs: FileNeeds | undefined, fo
     startedWith: {
       read: grantedScope("read"),
       write: grantedScope("write"),
-      git: mayRunGit(),
+      // Deno grants nothing for a program that it cannot find.
+      git: Deno.permissions.querySync({ name: "run", command: "git" }).state === "granted",
       home: mayFindHome(),
     },
   };
@@ -66,11 +67,6 @@ function problemWith(name: string, [path, temporaryPath]: string[], access: Acce
   const temporary = temporaryPath && tryOrUndefined(() => Deno.lstatSync(temporaryPath));
   if (temporary && whyNotRegularFile(temporary)) return `${temporaryPath} exists, and is not a regular file`;
   return tryOrUndefined(() => whyNotRegularFile(Deno.statSync(path), { mayBePipe: access === "read" }));
-}
-
-/** Deno grants nothing for a program that it cannot find. */
-function mayRunGit(): boolean {
-  return Deno.permissions.querySync({ name: "run", command: "git" }).state === "granted";
 }
 
 function grantedScope(name: Access): FileAccess["startedWith"][Access] {

@@ -4,7 +4,7 @@ import { DecisionscopeError } from "../support/errors.ts";
 
 export function readStdin(buffer: Uint8Array): Promise<number | null> {
   return whenReady(() => Deno.stdin.read(buffer)).catch((error) => {
-    throw streamFailure("Cannot read stdin", { error, hint: "Redirect a readable file to it" });
+    throw streamFailure("Cannot read stdin", error, "Redirect a readable file to it");
   });
 }
 
@@ -19,9 +19,6 @@ export async function whenReady<T>(operation: () => Promise<T>): Promise<T> {
   }
 }
 
-export function streamFailure(
-  what: string,
-  { error, hint }: { error: unknown; hint: string },
-): DecisionscopeError {
+export function streamFailure(what: string, error: unknown, hint: string): DecisionscopeError {
   return new DecisionscopeError("io_error", `${what}: ${(error as Error).message}`, { hint });
 }

@@ -80,6 +80,11 @@ export function withHint(
   return new DecisionscopeError(error.code, error.message, { ...error, hint });
 }
 
+/** The same error, with more at the start of its message. */
+export function withPrefix(prefix: string, error: DecisionscopeError): DecisionscopeError {
+  return new DecisionscopeError(error.code, prefix + error.message, error);
+}
+
 /** The caller's own mistake, found before any request. */
 export function invalidArgument(message: string, hint: string): DecisionscopeError {
   return new DecisionscopeError("invalid_argument", message, { hint });
@@ -123,4 +128,13 @@ export function fromPlainError({ code, message, hint }: PlainError): Decisionsco
 /** Whether Deno refused an operation because a permission flag is missing. */
 export function isPermissionError(error: unknown): boolean {
   return error instanceof Error && /^Requires \w+ access/.test(error.message);
+}
+
+/** The error for that refusal. `action` completes the sentence "Deno does not allow …". */
+export function notAllowed(action: string, hint: string): DecisionscopeError {
+  return new DecisionscopeError("permission_denied", `Deno does not allow ${action}`, { hint });
+}
+
+export function addFlagsHint(flags: string): string {
+  return `Add ${flags} to the deno command. If you used deno install, run it again with that and --force`;
 }

@@ -1,5 +1,11 @@
 /** Says which file failed, why, and what to do. */
-import { DecisionscopeError, invalidArgument, isPermissionError } from "./errors.ts";
+import {
+  addFlagsHint,
+  DecisionscopeError,
+  invalidArgument,
+  isPermissionError,
+  notAllowed,
+} from "./errors.ts";
 import { oneLine } from "./text.ts";
 import { type Access, IS_WINDOWS, isUnderDevOrProc } from "./paths.ts";
 
@@ -56,12 +62,8 @@ export function explainFileError(
   if (isPermissionError(error)) {
     const folder = /^([\\/]|\w:|\.\.)/.test(file.path) ? oneLine(file.path.replace(/[^\\/]*$/, "")) : ".";
     const flags = `--allow-read=${folder}${file.access === "write" ? ` --allow-write=${folder}` : ""}`;
-    return new DecisionscopeError("permission_denied", `Deno does not allow access to ${file.label}`, {
-      hint:
-        `Add ${flags} to the deno command. If you used deno install, run it again with that and --force. Or run the command in ${
-          folder === "." ? "a folder that contains the file" : folder
-        }`,
-    });
+    const place = folder === "." ? "a folder that contains the file" : folder;
+    return notAllowed(`access to ${file.label}`, `${addFlagsHint(flags)}. Or run the command in ${place}`);
   }
   const failed = `Cannot ${verb === "read" ? "read" : "write to"} ${file.label}`;
   if (error instanceof Deno.errors.NotFound) {

@@ -57,7 +57,7 @@ export async function* readLines(input: Reader): AsyncGenerator<Line[]> {
       size += part.length;
       if (size <= MAX_MESSAGE_BYTES) {
         parts.push(part);
-        if (endsInNewline) lines.push(lineOf(parts, { number, endsInNewline }));
+        if (endsInNewline) lines.push({ number, ...decoded(parts), endsInNewline });
       } else if (!wasTooLong) {
         parts = [];
         lines.push({ number, text: "", fault: LINE_FAULT.tooLong, endsInNewline: true });
@@ -70,22 +70,17 @@ export async function* readLines(input: Reader): AsyncGenerator<Line[]> {
     }
     yield lines;
   }
-  if (parts.length > 0) yield [lineOf(parts, { number, endsInNewline: false })];
+  if (parts.length > 0) yield [{ number, ...decoded(parts), endsInNewline: false }];
 }
 
-function lineOf(
-  parts: Uint8Array[],
-  { number, endsInNewline }: { number: number; endsInNewline: boolean },
-): Line {
+function decoded(parts: Uint8Array[]): Pick<Line, "text" | "fault"> {
   const bytes = concatenate(parts);
-  if (isUtf16(bytes)) return { number, text: "", fault: LINE_FAULT.utf16, endsInNewline };
+  if (isUtf16(bytes)) return { text: "", fault: LINE_FAULT.utf16 };
   try {
     const text = decoder.decode(bytes);
-    return isNestedTooDeeply(text)
-      ? { number, text: "", fault: LINE_FAULT.tooDeep, endsInNewline }
-      : { number, text, endsInNewline };
+    return isNestedTooDeeply(text) ? { text: "", fault: LINE_FAULT.tooDeep } : { text };
   } catch {
-    return { number, text: "", fault: LINE_FAULT.notUtf8, endsInNewline };
+    return { text: "", fault: LINE_FAULT.notUtf8 };
   }
 }
 

@@ -61,12 +61,41 @@ Deno.test("one service's gate stops for its own pins and the shared ones, but no
   exits(await place.sh(gate), 3);
 });
 
+/** Saves the manual's hook, or adds to one that exists as the manual says. */
+async function addPushHook({ read, write }, name) {
+  const [recipe] = blocksUnder("docs/gates.md", "Gate a push");
+  const [, verifyLine, lfsLine] = recipe.split("\n");
+  const added = (old) =>
+    old.replace(/^(#!.*\n)?/, `$&${verifyLine}\n`) + (name.startsWith(".husky") ? `${lfsLine}\n` : "");
+  await write(name, await read(name).then(added, () => recipe), { mode: 0o755 });
+}
+
+Deno.test("a pre-push hook that exists keeps its shell and its stdin", async () => {
+  const protectMain = `while read -r _ _ ref _; do if [ "$ref" = refs/heads/main ]; then exit 1; fi; done\n`;
+  const hooks = [["true", ".git/hooks/pre-push", "#!/bin/bash\n[[ -n $BASH ]] || exit 0\n"], [
+    "husky",
+    ".husky/pre-push",
+    "",
+  ]];
+  for (const [setUp, name, start] of hooks) {
+    await using place = await workplace(PATH);
+    await place.pin(DARK_MODE);
+    exits(await place.sh(`git init --bare ../remote.git && mkdir -p .git/lfs/objects && ${setUp}`), 0);
+    await place.write(name, start + protectMain, { mode: 0o755 });
+    await addPushHook(place, name);
+    const push = (branch) => place.sh(`git push "file://$HOME/remote.git" HEAD:${branch}`);
+    assert.match(exits(await push("other"), 0).stdout, /1 pin checked/);
+    exits(await push("main"), 1);
+  }
+});
+
 const LFS = `git lfs install && git lfs track "*.bin"`;
 /** How each repository is set up, and where the manual then puts the hook. */
 const PUSH_SETUPS = {
   "alone": ["true", ".git/hooks/pre-push"],
   "with husky": ["husky", ".husky/pre-push"],
   "with Git LFS": [LFS, ".git/hooks/pre-push"],
+  "with Git LFS, but not its hook": [`${LFS} && rm .git/hooks/pre-push`, ".git/hooks/pre-push"],
   "with Git LFS, then husky": [`${LFS} && husky`, ".husky/pre-push"],
   // LFS does not install its hook where there is one already.
   "with husky, then Git LFS": [
@@ -85,8 +114,7 @@ for (const [name, [setUp, hookFile]] of Object.entries(PUSH_SETUPS)) {
     const largeIn = (branch) =>
       sh(`git clone -q -b ${branch} ../remote.git ../${branch} && cat ../${branch}/large.bin`);
     await sh(`git init --bare ../remote.git && git remote add origin "file://$HOME/remote.git" && ${setUp}`);
-    const [recipe] = blocksUnder("docs/gates.md", "Gate a push");
-    await place.write(hookFile, recipe + await place.read(hookFile).catch(() => ""), { mode: 0o755 });
+    await addPushHook(place, hookFile);
     await place.pin(PRICING);
     await place.pin(PRICING, BILLING);
     await place.pin(DARK_MODE, WEB);

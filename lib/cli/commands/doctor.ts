@@ -16,11 +16,7 @@ import { describeFileAccess, describeGitAccess, describePermissions } from "../r
 
 type State = "ok" | "FAIL" | "warn" | "skip" | "info";
 type Finding = [State, text: string];
-type Attempt<T> = { value: T; error?: undefined; ms: number } | {
-  value?: undefined;
-  error: DecisionscopeError;
-  ms: number;
-};
+type Outcome<T> = { value: T; error?: undefined } | { value?: undefined; error: DecisionscopeError };
 
 const STYLES: Record<State, Style> = { ok: "green", FAIL: "red", warn: "yellow", skip: "dim", info: "dim" };
 const MAX_CLOCK_SKEW_SECONDS = 30;
@@ -129,7 +125,7 @@ function failed({ message, hint }: DecisionscopeError): Finding {
   return ["FAIL", `${oneLine(message)}. ${hint}`];
 }
 
-async function attempt<T>(work: () => T | Promise<T>): Promise<Attempt<T>> {
+async function attempt<T>(work: () => T | Promise<T>): Promise<Outcome<T> & { ms: number }> {
   const began = performance.now();
   try {
     return { value: await work(), ms: performance.now() - began };

@@ -69,7 +69,7 @@ export default defineCommand({
       if (!await io.stdout.write(text)) return EXIT.ok;
     }
     const notes = [...listing.notes];
-    if (listing.changes.length === 0) notes.push(noMatch(filters, periodCovered(listing, filters.after)));
+    if (listing.changes.length === 0) notes.push(noMatch(filters, listing));
     // The other formats give a log's age in their summary.
     if (chosen === "json" || chosen === "csv") notes.push(...ageNote(listing));
     await writeMessage(io.stderr, notes.map((note) => `${note}\n`).join(""));
@@ -92,10 +92,10 @@ function ageNote({ changes, newest }: Listing): string[] {
   return changes.length === 0 || newest < Date.now() - OLD_LOG_MS ? [`${logAge(newest)} UTC`] : [];
 }
 
-function noMatch(
-  { after, status, owner = [], search, overdue, history }: ChangeFilters,
-  period?: string,
-): string {
+function noMatch(filters: ChangeFilters, listing: Listing): string {
+  const { after, status, owner = [], search, overdue, history } = filters;
+  // A log's period is given beside its age, which may be the reason.
+  const period = listing.newest === undefined && periodCovered(listing, after);
   return [
     `No ${history ? "change" : "decision"} matches`,
     after !== undefined && `--after ${new Date(after).toISOString()}`,

@@ -92,7 +92,7 @@ export function outputOf(
       const hint = error instanceof Deno.errors.WouldBlock
         ? "The output is incomplete, because another program made it non-blocking. Redirect it to a file"
         : "Check where it is redirected to";
-      throw streamFailure(`Cannot write to ${name}`, { error, hint });
+      throw streamFailure(`Cannot write to ${name}`, error, hint);
     }
   }
   const isTerminal = stream.isTerminal();

@@ -44,13 +44,12 @@ export function listSummary(listing: Listing, { history, after }: ChangeFilters)
 
 /** It spells out the unit, since someone who types 3m may mean months. */
 export function periodCovered({ completeFrom = -Infinity }: Listing, after?: number): string | undefined {
-  if (after === undefined || Number.isNaN(completeFrom)) return undefined;
-  const start = Math.max(after, completeFrom);
-  const length = Date.now() - start;
+  if (after === undefined || after < completeFrom) return undefined;
+  const length = Date.now() - after;
   const [unit, ms] = UNITS.find(([, ms]) => length >= 2 * ms && length % ms < length * MAX_ROUNDING) ??
     UNITS.at(-1)!;
   const amount = Math.floor(length / ms);
-  const from = minuteOf(Math.ceil(start / MINUTE_MS) * MINUTE_MS);
+  const from = minuteOf(Math.ceil(after / MINUTE_MS) * MINUTE_MS);
   return `This covers ${amount > 0 ? `the last ${count(amount, unit)}, ` : "the time "}from ${from}`;
 }
 

@@ -4,22 +4,18 @@ import { hostAndPort } from "../../support/url.ts";
 
 /** What Deno says this process may do. It cannot list grants, so this asks about each that matters. */
 export function describePermissions(url: URL | undefined): string {
-  const asked: [string, Deno.PermissionDescriptor][] = [
-    ["net to any host", { name: "net" }],
-    ["any variable", { name: "env" }],
-    ...[TOKEN_VARIABLE, URL_VARIABLE].map((
-      variable,
-    ): typeof asked[0] => [variable, { name: "env", variable }]),
-    ...(["read", "write", "run", "ffi", "sys"] as const).map((name): typeof asked[0] => [name, { name }]),
-  ];
-  if (url) asked.unshift([`net to ${hostAndPort(url)}`, { name: "net", host: hostAndPort(url) }]);
-
-  const isGranted = ([, descriptor]: typeof asked[0]) =>
-    Deno.permissions.querySync(descriptor).state === "granted";
-  const names = (entries: typeof asked) => entries.map(([name]) => name).join(", ") || "nothing";
-  return `Granted: ${names(asked.filter(isGranted))}. Not granted: ${
-    names(asked.filter((entry) => !isGranted(entry)))
-  }`;
+  const asked: Record<string, Deno.PermissionDescriptor> = {
+    ...url && { [`net to ${hostAndPort(url)}`]: { name: "net", host: hostAndPort(url) } },
+    "net to any host": { name: "net" },
+    "any variable": { name: "env" },
+    [TOKEN_VARIABLE]: { name: "env", variable: TOKEN_VARIABLE },
+    [URL_VARIABLE]: { name: "env", variable: URL_VARIABLE },
+  };
+  for (const name of ["read", "write", "run", "ffi", "sys"] as const) asked[name] = { name };
+  const isGranted = (label: string) => Deno.permissions.querySync(asked[label]).state === "granted";
+  const labels = (state: boolean) =>
+    Object.keys(asked).filter((label) => isGranted(label) === state).join(", ") || "nothing";
+  return `Granted: ${labels(true)}. Not granted: ${labels(false)}`;
 }
 
 /** `doctor` has no file access itself, so this tells what a command that names a file would get. */

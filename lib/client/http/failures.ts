@@ -1,10 +1,12 @@
 /** Says what a failed exchange means, and what to do about it. */
 import { READ_SCOPE, TOKEN_VARIABLE, URL_VARIABLE } from "../../settings/names.ts";
 import {
+  addFlagsHint,
   DecisionscopeError,
   type ErrorCode,
   type ErrorDetails,
   isPermissionError,
+  notAllowed,
 } from "../../support/errors.ts";
 import { anyValue, lenientObject, lenientText } from "../../schemas/lenient.ts";
 import { excerpt } from "../../support/text.ts";
@@ -121,10 +123,7 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
   // node:http reports a missing permission for a host name as a failed lookup.
   if (isPermissionError(cause) || /getaddrinfo EPERM/.test(String(cause))) {
     const host = redact(hostAndPort(url));
-    return new DecisionscopeError("permission_denied", `Deno does not allow a connection to ${host}`, {
-      hint:
-        `Add --allow-net=${host} to the deno command. If you used deno install, run it again with that and --force`,
-    });
+    return notAllowed(`a connection to ${host}`, addFlagsHint(`--allow-net=${host}`));
   }
   // Deno starts its message with the whole address, and Node names the commonest cause by its code alone.
   const reason = excerpt(
@@ -132,12 +131,9 @@ export function networkFailure(error: unknown, { url, where, redact }: Target): 
       .replace(/^error sending request .*?\): (client error \(\w+\): )?/, "")
       .replace("connect ECONNREFUSED", "connection refused by"),
   );
-  // Neither runtime gives a proxy's refusal or a certificate error a type of its own.
+  // Neither runtime gives the errors below a type of their own.
   const [, proxy] = reason.match(/^Requires net access to "(.*?)"/) ?? [];
-  if (proxy) {
-    const message = `Deno does not allow a connection to the proxy ${proxy}, on the way to ${where}`;
-    return new DecisionscopeError("permission_denied", message, { hint: SOCKS_HINT });
-  }
+  if (proxy) return notAllowed(`a connection to the proxy ${proxy}, on the way to ${where}`, SOCKS_HINT);
   if (/proxy authentication required|Proxy response \(407\)/i.test(reason)) {
     const message = `The proxy refused the login for a connection to ${where} (HTTP 407)`;
     return new DecisionscopeError("http_error", message, { ...PROXY_LOGIN, status: 407 });

@@ -10,7 +10,7 @@ import { ENTERING_A_FOLDER, FOLDER_OPTIONS } from "./guard_rules.ts";
 import { wholeWord } from "./rule_matching.ts";
 import type { Part, Script } from "./script.ts";
 
-const ENTERS = wholeWord(ENTERING_A_FOLDER);
+export const ENTERS = wholeWord(ENTERING_A_FOLDER);
 /** Only the shell knows what these stand for, since the hook cannot read the environment. */
 const EXPANDED = /^~|[$*?]|:\/\//;
 const HOME = /^(~|\$HOME|\$\{HOME\})(?=$|[\\/])/;
@@ -58,10 +58,10 @@ export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part
   /** Where the end of a subshell, or `popd`, returns to. */
   const stack: string[] = [];
   for (const part of parts) {
-    const { words, operands: [program = "", target] } = part;
+    const { words, leading, operands: [program = "", target] } = part;
     if (/^(\(|pushd|push-location)$/i.test(program)) stack.push(current);
     if (/^(\)|popd|pop-location)$/i.test(program)) current = stack.pop() ?? visit(current);
-    if (ENTERS.test(program)) {
+    if (ENTERS.test(leading[0])) {
       [previous, current] = [
         current,
         words[1] === "-" ? previous ?? visit(start) : enter(current, target ?? "~"),

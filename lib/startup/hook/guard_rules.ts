@@ -114,9 +114,9 @@ export const REDIRECTING_A_PUSH = [
 ];
 /** So may git's `branch`, `config` and `remote`, with such an argument. */
 export const REDIRECTING_ARGUMENTS =
-  "-[a-z]*[mu][a-z]*|--move|--set-upstream-to|--mirror|(push|remote|branch)\\..*";
-/** So may any other command with such a word. That covers git's aliases. */
-export const REDIRECTING_WORDS = "git|checkout|co|switch|rebase|clone";
+  "-[a-z]*[mu][a-z]*|--move|--set-upstream-to|--mirror|rename|(push|remote|branch|submodule|include(if)?)\\..*";
+/** So may any other command with such a word. That covers git's aliases, and tools that run git. */
+export const REDIRECTING_WORDS = "git(-\\w+)?|gt|jj|checkout|co|switch|rebase|clone|close";
 /** So may these variables, wherever the line sets them. */
 export const REDIRECTING_VARIABLES =
   /^(\$env:)?(GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG)|(XDG_CONFIG_)?HOME=|CDPATH=)/;

@@ -45,10 +45,12 @@ interface Options {
 type CommandEvent = Extract<AgentEvent, { command: string }>;
 
 /** Undefined where no pin applies. */
-export function scopeOf(event: AgentEvent, options: Options): Promise<Scope | undefined> | Scope | undefined {
+export async function scopeOf(event: AgentEvent, options: Options): Promise<Scope | undefined> {
   switch (event.kind) {
-    case "start":
-      return repositoryScope(event.folders, options);
+    case "start": {
+      const collector = await collectRepositories(event.folders, options);
+      return unlessEmpty(collector.root, await collector.read());
+    }
     case "edit":
       return editScope(targetsOf(event), event.folders[0], options);
     case "command":
@@ -119,11 +121,6 @@ function startsOf({ folders, toolFolder = "." }: CommandEvent): string[] {
 function foldersUsedBy(script: Script, event: CommandEvent, isGuarded?: (part: Part) => boolean): string[] {
   const used = startsOf(event).flatMap((start) => foldersOf(script, start, isGuarded).used);
   return [...new Set([...event.folders, ...used.map((folder) => firstAbsentOf(folder) ?? folder)])];
-}
-
-async function repositoryScope(folders: string[], options: Options): Promise<Scope | undefined> {
-  const collector = await collectRepositories(folders, options);
-  return unlessEmpty(collector.root, await collector.read());
 }
 
 /** The pins of the whole repository of each folder. Those that govern the first folder come first, nearest first. */

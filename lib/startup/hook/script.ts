@@ -17,6 +17,8 @@ export interface Part {
   piped: string[];
   outputs: string[];
   isHarmless: boolean;
+  /** Whether it was given text to run, whose parts follow it. */
+  runsText?: boolean;
 }
 
 export interface Script {
@@ -48,6 +50,7 @@ export function readScript(text: string, budget = new TokenBudget(), depth = 0):
     const { inputs, pipedFrom = commandOf() } = command;
     const piped = [pipedFrom.words.slice(1).join(" "), ...pipedFrom.inputs];
     const texts = [...part.words.filter(isScript), ...inputs, ...piped].filter(Boolean);
+    part.runsText = texts.length > 0;
     part.words = part.words.filter((word) => !isScript(word));
     for (const inner of texts.map((text) => readScript(text, budget, depth + 1))) {
       script.isUnsure ||= inner.isUnsure;

@@ -61,7 +61,7 @@ function sendsMore(settings: Settings, top: string): boolean {
   );
   const pushesSubmodules = keys.includes("push.recursesubmodules") || keys.includes("submodule.recurse");
   return ["upstream", "tracking", "matching"].includes(settings.get("push.default") ?? "") ||
-    keys.some((key) => /^(push\.followtags|remote\..*\.(push|mirror))$/.test(key)) ||
+    keys.some((key) => /^(push\.(followtags|pushoption)|remote\..*\.(push|mirror))$/.test(key)) ||
     (pushesSubmodules && submodulesOf(top).length > 0);
 }
 

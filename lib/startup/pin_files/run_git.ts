@@ -1,7 +1,7 @@
 /** Runs git, which is the only program that is ever started. Git itself may start nothing, and download nothing. */
 import { join } from "node:path";
 import { untilAborted } from "../../support/abort.ts";
-import { DecisionscopeError, invalidArgument, isPermissionError } from "../../support/errors.ts";
+import { addFlagsHint, invalidArgument, isPermissionError, notAllowed } from "../../support/errors.ts";
 import { excerpt, oneLine } from "../../support/text.ts";
 import { userHome } from "../home.ts";
 import type { TimeLimit } from "../time_limit.ts";
@@ -60,14 +60,7 @@ export async function runGit(top: string, args: string[], options: Options): Pro
       throw failure("git did not answer in time", `Try again, or allow more time with ${timeLimit.flag}`);
     }
     if (isPermissionError(error)) {
-      throw new DecisionscopeError(
-        "permission_denied",
-        "Deno does not allow running git, which finds the pin files",
-        {
-          hint:
-            "Add --allow-run=git to the deno command. If you used deno install, run it again with that and --force",
-        },
-      );
+      throw notAllowed("running git, which finds the pin files", addFlagsHint("--allow-run=git"));
     }
     const isMissing = error instanceof Deno.errors.NotFound;
     throw failure(

@@ -1,6 +1,6 @@
 /** Where git work trees begin, and which pin files are above a folder. It looks only at the disk, and needs no git. */
 import { dirname, join, relative, resolve } from "node:path";
-import { DecisionscopeError, isPermissionError } from "../../support/errors.ts";
+import { isPermissionError, notAllowed } from "../../support/errors.ts";
 import { oneLine } from "../../support/text.ts";
 import { explainFileError } from "../../support/file_errors.ts";
 import { ancestorsOf, isFolder, PIN_FILE_NAME } from "../../support/paths.ts";
@@ -65,13 +65,9 @@ function inspect<T>(path: string, look: (path: string) => T): T | undefined {
     if (!isPermissionError(error)) {
       throw explainFileError(error, "read", { path, label: oneLine(path), access: "read" });
     }
-    throw new DecisionscopeError(
-      "permission_denied",
-      `Deno does not allow looking for pin files in ${oneLine(dirname(path))}`,
-      {
-        hint:
-          "Give the deno command --allow-read=/ (on Windows, --allow-read with no folder), or use the npm package",
-      },
+    throw notAllowed(
+      `looking for pin files in ${oneLine(dirname(path))}`,
+      "Give the deno command --allow-read=/ (on Windows, --allow-read with no folder), or use the npm package",
     );
   }
 }
