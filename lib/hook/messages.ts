@@ -40,7 +40,7 @@ export function pinChangeBlocked(path?: string): string {
 
 /** After those that no longer stand, the decisions keep their order, so the nearest ones always fit. */
 export function briefing(report: ScopeReport, { isUpdate = false } = {}): string {
-  const decisions = distinct(report);
+  const decisions = distinct(report.decisions);
   const stopped = decisions.filter(({ check }) => isBlocking(check));
   const others = decisions.filter(({ check }) => !isBlocking(check));
   return fitted(
@@ -66,7 +66,7 @@ export function blockedByPins(action: "edit" | "command", report: ScopeReport): 
 
 /** For the push of a working branch. The host may still refuse the command, so this does not say that it ran. */
 export function stoppedElsewhere(report: ScopeReport): { context: string; notice: string } | undefined {
-  const stopped = distinct(report).filter(({ check }) => isBlocking(check));
+  const stopped = stoppedIn(report);
   if (stopped.length === 0) return undefined;
   const opening =
     "decisionscope does not block the push of a working branch for these pinned decisions, which " +
@@ -80,8 +80,7 @@ export function stoppedElsewhere(report: ScopeReport): { context: string; notice
 }
 
 function stoppedList(opening: string, report: ScopeReport, closing: string): string {
-  const stopped = distinct(report).filter(({ check }) => isBlocking(check));
-  const lines = byFolder(stopped, () => "No longer standing");
+  const lines = byFolder(stoppedIn(report), () => "No longer standing");
   return fitted([`${opening} ${DATA_NOTE}`, ...errorLines(report)], lines, closing);
 }
 
@@ -93,8 +92,12 @@ export function uncheckedNotice({ errors: [error] }: ScopeReport): string | unde
 
 type Decision = ScopeReport["decisions"][number];
 
+function stoppedIn({ decisions }: ScopeReport): Decision[] {
+  return distinct(decisions.filter(({ check }) => isBlocking(check)));
+}
+
 /** A decision that several folders pin is listed once. */
-function distinct({ decisions }: ScopeReport): Decision[] {
+function distinct(decisions: Decision[]): Decision[] {
   const keyOf = ({ check }: Decision) => check.state + queryKey(check.query) + termsKey(check.pinned);
   return Array.from(Map.groupBy(decisions, keyOf).values(), (same) => (
     { ...same[0], folders: [...new Set(same.flatMap(({ folders }) => folders))] }

@@ -1,6 +1,6 @@
 /** Reads settings as they arrive from shells, env files and MCP hosts. */
 import { TOKEN_VARIABLE, URL_VARIABLE } from "./names.ts";
-import { DecisionscopeError, isPermissionError } from "../support/errors.ts";
+import { isPermissionError, notAllowed } from "../support/errors.ts";
 
 const runtime = globalThis as { Deno?: typeof Deno; process?: { env: Record<string, string | undefined> } };
 
@@ -9,9 +9,8 @@ export function readVariable(name: string): string | undefined {
     return runtime.Deno ? runtime.Deno.env.get(name) : runtime.process?.env[name];
   } catch (error) {
     if (!isPermissionError(error)) throw error;
-    throw new DecisionscopeError("permission_denied", `Deno does not allow reading ${name}`, {
-      hint: `Add --allow-env=${TOKEN_VARIABLE},${URL_VARIABLE} to the deno command`,
-    });
+    const hint = `Add --allow-env=${TOKEN_VARIABLE},${URL_VARIABLE} to the deno command`;
+    throw notAllowed(`reading ${name}`, hint);
   }
 }
 
