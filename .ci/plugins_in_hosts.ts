@@ -17,6 +17,7 @@ import { ON_LOOPBACK } from "../scripts/load/loopback.ts";
 import { privateCa } from "../scripts/load/private_ca.ts";
 import { ROOT } from "../scripts/shell.ts";
 import { blocksUnder } from "../tests/support/docs.ts";
+import { replyWithCalls } from "./model_turns.ts";
 
 interface Agent {
   /** Every tool is allowed, so only the hook can stop one. */
@@ -26,6 +27,8 @@ interface Agent {
   shell(command: string): Call;
   create(path: string): Call;
   subagent?: Call;
+  /** Whether it runs the calls of one turn at the same time. */
+  isConcurrent?: boolean;
 }
 
 const SUBAGENT_TASK = "Count the zebras.";
@@ -61,6 +64,7 @@ const AGENTS: Record<string, Agent> = {
         `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+new\n*** End Patch\nEOF`,
       ),
     subagent: { tool: "spawn_agent", args: { message: SUBAGENT_TASK } },
+    isConcurrent: true,
   },
   gemini: {
     command: `${hosts.gemini.command.join(" ")} --approval-mode=yolo --include-directories ../..`,
@@ -87,6 +91,7 @@ const AGENTS: Record<string, Agent> = {
     }),
     shell: (command) => ({ tool: "bash", args: { command, description: "Run it" } }),
     create: (path) => ({ tool: "create", args: { path, file_text: "new\n" } }),
+    isConcurrent: true,
   },
 };
 
@@ -107,12 +112,19 @@ const STANDING: Options = { answers: { billing: BILLING, onboarding: found } };
 const REVERSED: Options = { answers: { billing: BILLING, onboarding: replacedBy(REVERSAL) } };
 const SILENT: Options = { intercept: () => new Promise(() => {}) };
 
-/** Passes requests on to the model, and keeps them. A subagent's are only kept, so that it makes no call. */
-function startRelay(model: string, requests: string[]) {
+/**
+ * Keeps the requests, and passes them on to the model once the calls of all `turns` have been made. A subagent's are
+ * only kept, so that it makes no call.
+ */
+function startRelay(model: string, requests: string[], turns: Call[][]) {
   const stop = new AbortController();
   const server = Deno.serve({ ...ON_LOOPBACK, signal: stop.signal }, async (request) => {
     const body = await request.text();
+    const path = new URL(request.url).pathname;
     requests.push(body);
+    if (turns.length > 0 && body.includes(turns[0][0].tool)) {
+      return replyWithCalls(turns.shift()!, path, body);
+    }
     // Codex does not wait for its subagent, so the parent's last reply does.
     for (
       let tries = 0;
@@ -121,7 +133,7 @@ function startRelay(model: string, requests: string[]) {
     ) {
       await new Promise((resolve) => setTimeout(resolve, 100));
     }
-    return await fetch(model + new URL(request.url).pathname, {
+    return await fetch(model + path, {
       method: "POST",
       body: isFromSubagent(body) ? "{}" : body,
     });
@@ -146,11 +158,11 @@ function addRenewedBranch(project: ReturnType<typeof repository>): void {
 
 /**
  * Installs the plugin, empties the clone, starts the host in a subfolder of a new repository, and has the model make
- * one call. `laterSteps` run in the clone after the install.
+ * one call, or the calls of several turns. `laterSteps` run in the clone after the install.
  */
 async function runSession(
   name: string,
-  callIn: (top: string) => Call,
+  callIn: (top: string) => Call | Call[][],
   {
     record: recordOptions = REVERSED,
     pins = PINS as Env,
@@ -166,10 +178,15 @@ async function runSession(
   );
   addRenewedBranch(project);
   project.git("worktree", "add", "trees/x");
-  project.git("checkout", "-b", "fix/trial");
+  project.git("branch", "--move", "main");
   const remote = stack.use(folder({}));
   project.git("init", "--bare", remote.path);
   project.git("remote", "add", "origin", remote.path);
+  project.git("push", "--set-upstream", "origin", "main");
+  project.git("checkout", "-b", "fix/trial");
+  project.commit();
+  const remoteBranches = () => String(project.git("ls-remote", "--heads", "origin")).trim().split("\n");
+  const branchesBefore = remoteBranches();
   const clone = stack.use(folder({}));
   for (const part of [".claude-plugin", "plugins"]) {
     cpSync(join(ROOT, part), join(clone.path, part), { recursive: true });
@@ -185,11 +202,12 @@ async function runSession(
   // Gemini CLI asks before it installs.
   const script = `yes | (${steps.join(" && ")}) && cd ${project.path}/services/api && ${command}`;
   const requests: string[] = [];
-  const call = callIn(project.path);
+  const calls = callIn(project.path);
+  const [call, turns] = Array.isArray(calls) ? [calls[0][0], calls] : [calls, []];
   const result = await shownFor({
     command: ["sh", "-c", script],
     setUp(model) {
-      const { env, files } = setUp(stack.use(startRelay(model, requests)).url);
+      const { env, files } = setUp(stack.use(startRelay(model, requests, turns)).url);
       return { env: { ...env, ...record.env, ...variables }, files };
     },
   }, call);
@@ -200,7 +218,10 @@ async function runSession(
     subagentStart: requests.find(isFromSubagent) ?? "",
     result,
     created: globSync("**/*.new", { cwd: project.path }),
-    pushed: String(project.git("ls-remote", "origin")).match(/(?<=refs\/heads\/).*/g) ?? [],
+    pushed: remoteBranches().filter((row) => !branchesBefore.includes(row)).map((row) =>
+      row.split("heads/")[1]
+    ),
+    checkedOut: String(project.git("branch", "--show-current")).trim(),
     recordRequests: record.seen.length,
   };
 }
@@ -228,7 +249,7 @@ function inTurn(body: () => Promise<void>): Promise<void> {
   return turn;
 }
 
-for (const [name, { shell, create, subagent }] of Object.entries(AGENTS)) {
+for (const [name, { shell, create, subagent, isConcurrent }] of Object.entries(AGENTS)) {
   const test = (title: string, body: () => Promise<void>) => group(name)(title, () => inTurn(body));
   const deploy = () => shell("sh ./deploy");
   const edit = (top: string) => create(`${top}/services/api/page.new`);
@@ -246,8 +267,10 @@ for (const [name, { shell, create, subagent }] of Object.entries(AGENTS)) {
     assert.deepEqual((await runSession(name, edit)).created, EDITED);
   });
 
-  test("a working branch is pushed past another folder's changed pin, and a push to main is blocked", async () => {
-    const own = await runSession(name, () => shell("git push -u origin HEAD"));
+  test("a bare push gets the remedy, the push by name then arrives, and a push to main is blocked", async () => {
+    const own = await runSession(name, () => [[shell("git push")], [shell("git push -u origin fix/trial")]]);
+    assertBlocked(own, "git push REMOTE BRANCH");
+    assert.ok(own.start.includes("git push origin BRANCH"), "the model was not asked to push by name");
     assert.deepEqual(own.pushed, ["fix/trial"]);
     // Gemini CLI shows its model nothing from a hook that lets a tool run.
     assert.equal(RegExp(`cannot ship until they do[^]*${REVERSAL}`).test(own.afterTool), name !== "gemini");
@@ -256,6 +279,16 @@ for (const [name, { shell, create, subagent }] of Object.entries(AGENTS)) {
     assertBlocked(toMain, REVERSAL);
     assert.deepEqual(toMain.pushed, []);
   });
+
+  if (isConcurrent) {
+    test("main stays where it was if one call checks it out while another waits to push", async () => {
+      const calls = [shell("git checkout main && git merge fix/trial"), shell("npm test && git push")];
+      const files = { "package.json": JSON.stringify({ scripts: { test: "sleep 3" } }), ...PINS };
+      const { pushed, checkedOut, afterTool } = await runSession(name, () => [calls], { pins: files });
+      assert.deepEqual([pushed, checkedOut], [[], "main"]);
+      assert.ok(afterTool.includes("git push REMOTE BRANCH"), "the push was not blocked");
+    });
+  }
 
   test("with no pins, a deploy and an edit go ahead with no request", async () => {
     for (const [call, expected] of [[deploy, DEPLOYED], [edit, EDITED]] as const) {

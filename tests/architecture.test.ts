@@ -103,9 +103,13 @@ Deno.test("the parts that run before confinement import only each other, and loa
   }
 });
 
-Deno.test("git is the only program that is started", () => {
+Deno.test("git is the only program that is started, and one module asks it", () => {
   const starting = lib.filter(([, { code }]) => /Deno\.(Command|spawn)|child_process/.test(code));
-  assert.deepEqual(starting.map(([path]) => path), ["lib/startup/pin_files/run_git.ts"]);
+  assert.deepEqual(starting.map(([path]) => path), ["lib/startup/run_git.ts"]);
+  const asking = lib.filter(([, { imports }]) =>
+    imports.some(({ name }) => name === "lib/startup/run_git.ts")
+  );
+  assert.deepEqual(asking.map(([path]) => path), ["lib/startup/git.ts"]);
 });
 
 Deno.test("one file splits the command line", () => {

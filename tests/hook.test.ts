@@ -331,7 +331,9 @@ Deno.test("the start lists what no longer stands first, each decision once, with
     context,
     /1 of 303 decisions[^]*NO LONGER STANDING.*"services\/billing", "services\/z":\n- "billing".*Stop billing[^]*in "\.":\n- "if".*Conditions: "After review\."/,
   );
-  const [, leftOut] = context.match(/\n(\d+) more decisions did not fit.*\nEnd of the pinned decisions\.$/);
+  const [, leftOut] = context.match(
+    /\n(\d+) more decisions did not fit.*\nEnd of the pinned decisions\.\n.*$/,
+  );
   assert.equal(context.match(/^- /gm).length + Number(leftOut), 303);
   assert.ok(context.length <= 9000 && context.length > 8800, `${context.length}`);
 });
@@ -362,7 +364,7 @@ Deno.test("text from the record cannot pass for the hook's own words, a tag or J
     assert.ok(text.isWellFormed() && text.length <= 9000 && text.includes("(cut short)"));
     assert.doesNotMatch(text, /[<>\u2028\u{e0041}]|(?!\n)\p{Cc}/u);
     assert.doesNotMatch(
-      text.replace(/"(\\.|[^"\\\n])*"/g, "").replace(/End of the pinned decisions\.$/, ""),
+      text.replace(/"(\\.|[^"\\\n])*"/g, "").replace(/End of the pinned decisions\.\nWhen you push.*$/, ""),
       /End of|allow|🚀|"/,
     );
   }

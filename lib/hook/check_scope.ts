@@ -10,10 +10,17 @@ import { PinBudget, PinFile } from "../pins/pin_file.ts";
 import { checkAgainstRecord } from "../pins/verify.ts";
 import { asFailure, type DecisionscopeError, fromPlainError } from "../support/errors.ts";
 
+export interface Decision {
+  check: PinCheck;
+  folders: string[];
+  /** Whether it is pinned in or above the folder of the edit or the push. */
+  governsAction: boolean;
+}
+
 export interface ScopeReport {
   /** Where the names of the folders start. */
   root: string;
-  decisions: { check: PinCheck; folders: string[]; canBlock: boolean }[];
+  decisions: Decision[];
   /** Why a file or a pin could not be checked. Each cause is there once. */
   errors: DecisionscopeError[];
 }
@@ -25,32 +32,38 @@ export interface RecordAccess {
   endsAt: number;
 }
 
-export async function checkScope(
-  { root, files, otherFiles = [], failures }: PinScope,
-  record: RecordAccess,
-): Promise<ScopeReport> {
+export async function checkScope(scope: PinScope, record: RecordAccess): Promise<ScopeReport> {
+  const { root, files, failures } = scope;
   const errors = failures.map(fromPlainError);
-  const entries: { pin: Pin; folders: string[]; canBlock: boolean }[] = [];
+  const entries: { pin: Pin; folders: string[]; governsAction: boolean }[] = [];
   const budget = new PinBudget();
-  // Those that can block come first, in case the time runs out.
-  for (const [index, file] of [...files, ...otherFiles].entries()) {
+  // Those that govern the action come first, in case the time runs out.
+  for (const file of files.toSorted((a, b) => Number(b.governsAction) - Number(a.governsAction))) {
     try {
       const folders = folderNames(file, root);
       const parsed = await PinFile.read(readerOf(file.bytes), file.name, budget);
       for (const { pin } of parsed.requirePins()) {
-        entries.push({ pin, folders, canBlock: index < files.length });
+        entries.push({ pin, folders, governsAction: file.governsAction });
       }
     } catch (error) {
       errors.push(asFailure(error));
     }
   }
   const checks = await checkAll(entries.map(({ pin }) => pin), record);
-  for (const check of checks) if (check.state === "error") errors.push(check.error);
-  return {
-    root,
-    decisions: entries.map(({ folders, canBlock }, index) => ({ check: checks[index], folders, canBlock })),
-    errors: [...new Map(errors.map((error) => [causeKey(error), error])).values()],
-  };
+  const decisions = entries.map(({ folders, governsAction }, index) => (
+    { check: checks[index], folders, governsAction }
+  ));
+  for (const decision of decisions) {
+    const { check } = decision;
+    if (check.state !== "error") continue;
+    // A large repository would otherwise get a notice at every push of a working branch.
+    if (check.error.code !== "timeout" || canBlock(decision, scope)) errors.push(check.error);
+  }
+  return { root, decisions, errors: [...new Map(errors.map((error) => [causeKey(error), error])).values()] };
+}
+
+export function canBlock({ governsAction }: Decision, { shipsNothing }: PinScope): boolean {
+  return governsAction || !shipsNothing;
 }
 
 function folderNames({ folders }: LoadedFile, root: string): string[] {

@@ -2,10 +2,11 @@
 import { isBlocking } from "../pins/check.ts";
 import { EDIT_WAIT_MS } from "../support/limits.ts";
 import type { AgentEvent } from "../startup/hook/event.ts";
+import { adviceFor } from "./advice.ts";
 import { blockOutput, contextOutput } from "./host_output.ts";
 import { blockedByPins, briefing, pinChangeBlocked, stoppedElsewhere, uncheckedNotice } from "./messages.ts";
 import type { Scope } from "../startup/hook/scope.ts";
-import { checkScope, type RecordAccess } from "./check_scope.ts";
+import { canBlock, checkScope, type RecordAccess } from "./check_scope.ts";
 
 /** With neither, the host goes on as it would have. An explicit "allow" would skip its own permission prompt. */
 export interface Reply {
@@ -19,8 +20,8 @@ export async function replyTo(event: AgentEvent, scope: Scope, record: RecordAcc
   const blocked = (reason: string) => ({ block: reason, output: blockOutput(event, reason) });
   if (scope.kind === "pin change") return blocked(pinChangeBlocked(scope.path));
 
-  // An edit and the push of a working branch ship nothing, so a failure or a slow record need not stop them.
-  const shipsNothing = event.kind === "edit" || scope.otherFiles !== undefined;
+  // A failure or a slow record need not stop what ships nothing.
+  const { shipsNothing } = scope;
   const endsAt = shipsNothing ? Math.min(record.endsAt, Date.now() + EDIT_WAIT_MS) : record.endsAt;
   const report = await checkScope(scope, { ...record, endsAt });
   const systemMessage = uncheckedNotice(report);
@@ -29,9 +30,10 @@ export async function replyTo(event: AgentEvent, scope: Scope, record: RecordAcc
     return { output: { ...contextOutput(event, context), systemMessage } };
   }
 
-  const decisions = report.decisions.filter(({ canBlock }) => canBlock);
+  const decisions = report.decisions.filter((decision) => canBlock(decision, scope));
   if (decisions.some(({ check }) => isBlocking(check)) || (!shipsNothing && report.errors.length > 0)) {
-    return blocked(blockedByPins(event.kind === "edit" ? "edit" : "command", { ...report, decisions }));
+    const action = event.kind === "edit" ? "edit" : "command";
+    return blocked(blockedByPins(action, { ...report, decisions }, adviceFor(decisions, scope.obstacle)));
   }
   const elsewhere = stoppedElsewhere(report);
   if (!elsewhere) return systemMessage ? { output: { systemMessage } } : {};

@@ -29,9 +29,10 @@ export default defineCommand({
     "A coding agent runs this as a hook, with an event on stdin. It finds the pin files that apply to " +
     "the event, and says nothing where there are none. Name a FILE only if verify . would not find it.\n" +
     "It blocks an edit if a pin that governs the file has changed or is on hold. It blocks a command that " +
-    "pushes, publishes or deploys unless every pin of the repository stands. The push of a working branch " +
-    "is blocked only by the pins that govern the folder that it runs in. It also blocks the common ways to " +
-    "change a pin. After a command such as git pull, it gives the agent the pins that were just written.",
+    "pushes, publishes or deploys unless every pin of the repository stands. A push that names a working " +
+    "branch, as git push origin fix/login does, is blocked only by the pins that govern the folder that it runs " +
+    "in. It also blocks the common ways to change a pin. After a command such as git pull, it gives the agent " +
+    "the pins that were just written.",
   needsAddress: true,
   examples: ["", `--guard "make ship|promote"`],
   exitCodes: [["0", "The agent may go on."], [

@@ -10,7 +10,7 @@ import { ENTERING_A_FOLDER, FOLDER_OPTIONS } from "./guard_rules.ts";
 import { wholeWord } from "./rule_matching.ts";
 import type { Part, Script } from "./script.ts";
 
-export const ENTERS = wholeWord(ENTERING_A_FOLDER);
+const ENTERS = wholeWord(ENTERING_A_FOLDER);
 /** Only the shell knows what these stand for, since the hook cannot read the environment. */
 const EXPANDED = /^~|[$*?]|:\/\//;
 const HOME = /^(~|\$HOME|\$\{HOME\})(?=$|[\\/])/;
@@ -19,26 +19,33 @@ const HOME = /^(~|\$HOME|\$\{HOME\})(?=$|[\\/])/;
 export interface CommandFolders {
   /** Where the command starts, each folder that it enters, and those of its programs and arguments. */
   used: string[];
-  /** The targets of `cd`, `-C` and the like. One that only the shell can tell is undefined. */
-  entered: (string | undefined)[];
+  /** Where each guarded part runs. It is undefined unless every `cd` before it, and its own `-C`, is literal and exists. */
+  runsIn: Map<Part, string | undefined>;
+}
+
+/** A folder that is not known is the best guess. */
+interface Place {
+  folder: string;
+  isKnown: boolean;
 }
 
 /** The arguments of a part count only if it `isGuarded`. */
 export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part) => false): CommandFolders {
   /** Each folder, and whether it exists. */
-  const folders = new Map([[start, true]]);
-  const entered = new Set<string | undefined>();
+  const folders = new Map<string, boolean>();
+  const runsIn = new Map<Part, string | undefined>();
 
   /** With no target, only the shell knows where it goes. */
-  function visit(from: string, target?: string): string {
+  function visit(from: string, target?: string): Place {
     const folder = target === undefined ? undefined : resolveWord(from, literalStartOf(target));
-    entered.add(target && literalStartOf(target) === target ? folder : undefined);
-    return folder === undefined ? from : add(folder);
+    if (folder === undefined) return { folder: from, isKnown: false };
+    return { folder, isKnown: add(folder) && literalStartOf(target!) === target };
   }
 
-  function add(folder: string): string {
-    if (!folders.has(folder)) folders.set(folder, Boolean(tryOrUndefined(() => Deno.statSync(folder))));
-    if (folders.size <= MAX_COMMAND_FOLDERS) return folder;
+  /** Returns whether it exists. */
+  function add(folder: string): boolean {
+    if (!folders.has(folder)) folders.set(folder, isFolder(folder));
+    if (folders.size <= MAX_COMMAND_FOLDERS) return folders.get(folder)!;
     throw invalidArgument(
       `The command uses more than the limit of ${count(MAX_COMMAND_FOLDERS, "folder")}`,
       "Split it into several commands",
@@ -46,41 +53,54 @@ export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part
   }
 
   /** An earlier `cd` may have failed, or been in a branch that was not taken. */
-  function enter(from: string, target: string | undefined): string {
-    const folder = visit(from, target);
-    if (folders.get(folder)) return folder;
-    const fromStart = visit(start, target);
-    return folders.get(fromStart) ? fromStart : folder;
+  function enter(from: string, target: string): Place {
+    const place = visit(from, target);
+    if (folders.get(place.folder)) return place;
+    const { folder } = visit(start, target);
+    return folders.get(folder) ? { folder, isKnown: false } : place;
   }
 
-  let current = start;
-  let previous: string | undefined;
+  let current: Place = { folder: start, isKnown: add(start) };
+  let previous: Place | undefined;
   /** Where the end of a subshell, or `popd`, returns to. */
-  const stack: string[] = [];
+  const stack: Place[] = [];
   for (const part of parts) {
-    const { words, leading, operands: [program = "", target] } = part;
+    const { words, leading, operands: [program = "", target = "~"] } = part;
     if (/^(\(|pushd|push-location)$/i.test(program)) stack.push(current);
-    if (/^(\)|popd|pop-location)$/i.test(program)) current = stack.pop() ?? visit(current);
+    if (/^(\)|popd|pop-location)$/i.test(program)) {
+      current = moved(current, stack.pop() ?? visit(current.folder));
+    }
     if (ENTERS.test(leading[0])) {
-      [previous, current] = [
-        current,
-        words[1] === "-" ? previous ?? visit(start) : enter(current, target ?? "~"),
-      ];
+      const next = words[1] === "-" ? previous ?? visit(start) : enter(current.folder, target);
+      [previous, current] = [current, moved(current, next)];
     }
 
     // Each of these options starts where the one before it ended.
-    let folder = current;
+    let own = current;
     for (const [index, word] of words.entries()) {
-      if (FOLDER_OPTIONS.includes(word)) folder = visit(folder, words[index + 1]);
+      if (FOLDER_OPTIONS.includes(word)) own = moved(own, visit(own.folder, words[index + 1]));
     }
-    const programFolder = /[\\/]/.test(program) && resolveWord(current, literalStartOf(dirname(program)));
+    // A command such as `eval cd x` may enter a folder too.
+    if (!part.isHarmless && words.slice(1).some((word) => ENTERS.test(word))) {
+      current = { ...current, isKnown: false };
+    }
+
+    const programFolder = /[\\/]/.test(program) &&
+      resolveWord(current.folder, literalStartOf(dirname(program)));
     if (programFolder) add(programFolder);
-    for (const path of isGuarded(part) ? new Set(words.slice(1)) : []) {
-      const holder = /[\\/]/.test(path) && searchableFolderOf(current, path);
+    if (!isGuarded(part)) continue;
+    runsIn.set(part, own.isKnown ? own.folder : undefined);
+    for (const path of new Set(words.slice(1))) {
+      const holder = /[\\/]/.test(path) && searchableFolderOf(current.folder, path);
       if (holder) add(holder);
     }
   }
-  return { used: [...folders.keys()], entered: [...entered] };
+  return { used: [...folders.keys()], runsIn };
+}
+
+/** After one step that is not known, no later one is. */
+function moved(from: Place, to: Place): Place {
+  return { folder: to.folder, isKnown: from.isKnown && to.isKnown };
 }
 
 /** Whether the path could be a folder, if it starts at any of `folders`. */

@@ -73,7 +73,9 @@ export const OPTIONS_WITHOUT_VALUES = "--no-pager|--silent|-s|-r";
 /** With these, a harmless program runs another. */
 export const RUNNING_PROGRAMS = ["find|fd --?exec(dir)?|-x", "git rebase --exec|-x"];
 
-export const SHELLS = "(ba|da|z|k|fi)?sh|pwsh|powershell|cmd|eval|iex|invoke-expression";
+/** These run text in the shell itself, so a `cd` in it lasts. */
+export const EVALUATING = "eval|iex|invoke-expression";
+export const SHELLS = `(ba|da|z|k|fi)?sh|pwsh|powershell|cmd|${EVALUATING}`;
 /** These run the text that they are given. */
 export const RUNNING_TEXT = [
   `${SHELLS}|ssh|su|script|trap|watch|concurrently`,
@@ -106,20 +108,41 @@ export const BRINGING_IN_COMMITS = [
   "gh pr checkout",
 ];
 
-/** After these harmless commands, a push may send another branch than the one checked out now, or go elsewhere. */
-export const REDIRECTING_A_PUSH = [
-  "git checkout|switch|rebase|clone",
-  "git stash|worktree branch|add|move",
-  "gh|glab pr|mr|issue checkout|develop",
-];
-/** So may git's `branch`, `config` and `remote`, with such an argument. */
-export const REDIRECTING_ARGUMENTS =
-  "-[a-z]*[mu][a-z]*|--move|--set-upstream-to|--mirror|rename|(push|remote|branch|submodule|include(if)?)\\..*";
-/** So may any other command with such a word. That covers git's aliases, and tools that run git. */
-export const REDIRECTING_WORDS = "git(-\\w+)?|gt|jj|checkout|co|switch|rebase|clone|close";
-/** So may these variables, wherever the line sets them. */
+/** These change nothing about what a push sends, or which hooks it runs. Letter case counts in a push's options. */
+export const PLAIN_PUSH_OPTIONS = [
+  "-C|-[ufqv]+|--(set-upstream|force|quiet|verbose|porcelain|no-follow-tags)",
+  "--force-if-includes|--force-with-lease(=[\\w./:-]+)?",
+].join("|");
+/** The word after one of these is not the remote or the branch. */
+export const PUSH_OPTIONS_WITH_VALUES =
+  "-[cCo]|--(git-dir|work-tree|namespace|push-option|repo|receive-pack|exec)";
+
+/** With these, a push may use another repository or other settings, wherever the line sets them. */
 export const REDIRECTING_VARIABLES =
   /^(\$env:)?(GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG)|(XDG_CONFIG_)?HOME=|CDPATH=)/;
+
+export interface PushSetting {
+  /** A `*` stands for any remote. */
+  name: string;
+  /** The values that count. By default, all do that are not off. */
+  values?: string;
+  needsSubmodules?: boolean;
+  /** The option that turns it off for one push. */
+  liftedBy?: string;
+}
+
+/** With these, a push by name may also send tags, other branches or submodules, or land on another branch. */
+export const SETTINGS_THAT_SEND_MORE: PushSetting[] = [
+  { name: "push.default", values: "upstream|tracking" },
+  { name: "push.followTags", liftedBy: "--no-follow-tags" },
+  { name: "push.pushOption" },
+  { name: "remote.*.push" },
+  { name: "remote.*.mirror" },
+  { name: "push.recurseSubmodules", needsSubmodules: true },
+  { name: "submodule.recurse", needsSubmodules: true },
+];
+/** `check` only refuses a push whose submodules are not on their remotes. */
+export const OFF_VALUES = "false|no|off|0|check";
 
 /** A branch whose name starts with one of these and a slash is a working branch. */
 export const TOPIC_PREFIXES = "feat|feature|fix|bugfix|chore|refactor|claude|codex|copilot|cursor";

@@ -10,14 +10,16 @@ import {
 } from "../../support/paths.ts";
 import type { LoadedFile, LoadedPinFiles } from "../pin_files/read_from_disk.ts";
 import type { TimeLimit } from "../time_limit.ts";
-import { foldersOf, mayBeFolder } from "./command_folders.ts";
+import { type CommandFolders, foldersOf, mayBeFolder } from "./command_folders.ts";
 import { type EditTargets, targetsOf } from "./edited_paths.ts";
 import type { AgentEvent } from "./event.ts";
 import { bringsInCommits, partShips, ships } from "./guard.ts";
 import { changesPins } from "./pin_changes.ts";
 import { PinCollector } from "./pin_collector.ts";
+import { type Push, pushesIn } from "./push_line.ts";
+import { firstObstacle, type Obstacle } from "./push_obstacles.ts";
 import { type Part, readScript, type Script } from "./script.ts";
-import { workingBranchFolders } from "./working_branch.ts";
+import { obstaclesTo, type PlacedPush } from "./working_branch.ts";
 
 /** A pin file that was written this recently may have come with the command that has just run. */
 const RECENT_MS = 10 * 60_000;
@@ -31,8 +33,16 @@ export interface PinScope extends LoadedPinFiles {
   kind: "pins";
   /** Where the files' names start. */
   root: string;
-  /** Set for the push of a working branch: the rest of the repository's files, which cannot block it. */
-  otherFiles?: LoadedFile[];
+  files: ScopedFile[];
+  /** True of an edit, and of the push of a working branch. Only a pin that governs those can block them. */
+  shipsNothing?: boolean;
+  /** For a line that only pushes: why that is not the push of a working branch. */
+  obstacle?: Obstacle;
+}
+
+export interface ScopedFile extends LoadedFile {
+  /** Whether it is in or above the folder of the edit or the push. */
+  governsAction: boolean;
 }
 
 interface Options {
@@ -49,7 +59,7 @@ export async function scopeOf(event: AgentEvent, options: Options): Promise<Scop
   switch (event.kind) {
     case "start": {
       const collector = await collectRepositories(event.folders, options);
-      return unlessEmpty(collector.root, await collector.read());
+      return pinScope(collector.root, await collector.read());
     }
     case "edit":
       return editScope(targetsOf(event), event.folders[0], options);
@@ -78,48 +88,70 @@ async function editScope(
   const otherPinFile = paths.find((path) => known.has(path));
   if (otherPinFile) return { kind: "pin change", path: otherPinFile };
   const governing = files.filter((file) => governsAny(file, folders));
-  return unlessEmpty(collector.root, { files: governing, failures });
+  return pinScope(collector.root, { files: governing, failures }, { folders, shipsNothing: true });
 }
 
 async function commandScope(event: CommandEvent, options: Options): Promise<Scope | undefined> {
-  const { names, guard, timeLimit } = options;
+  const { names, guard } = options;
   const script = readScript(event.command);
   const isPinFile = (name: string) => hasPinFileName(name) || names.some((own) => basename(own) === name);
-  const isFolder = (path: string) => mayBeFolder(path, foldersUsedBy(script, event));
+  const isFolder = (path: string) => mayBeFolder(path, foldersUsedBy(event, walksOf(script, event)));
   if (changesPins(script, { isPinFile, isFolder })) return { kind: "pin change" };
   if (!ships(script) && !guard?.test(event.command)) return undefined;
 
   const matchesGuard = (part: Part) => Boolean(guard?.test(part.words.join(" ")));
-  const folders = foldersUsedBy(script, event, (part) => partShips(part) || matchesGuard(part));
-  const collector = await collectRepositories(folders, options);
-  const scope = unlessEmpty(collector.root, await collector.read());
+  const walks = walksOf(script, event, (part) => partShips(part) || matchesGuard(part));
+  const used = foldersUsedBy(event, walks);
   const isGuardedByTeam = guard?.test(event.command) || script.parts.some(matchesGuard);
-  if (!scope || isGuardedByTeam || collector.hasGitFailed) return scope;
+  const pushes = isGuardedByTeam ? undefined : pushesIn(script);
+  if (pushes) return pushScope(walks.flatMap((walk) => placed(pushes, walk)), used, options);
+  const collector = await collectRepositories(used, options);
+  return pinScope(collector.root, await collector.read());
+}
 
-  // Git also fails if no branch is checked out.
-  const pushedFrom = await workingBranchFolders(script, startsOf(event), timeLimit).catch(() => undefined);
-  if (!pushedFrom) return scope;
-  const otherFiles = scope.files.filter((file) => !governsAny(file, pushedFrom));
-  return { ...scope, files: scope.files.filter((file) => governsAny(file, pushedFrom)), otherFiles };
+/** A working branch is checked in the repository that it is pushed from, and any other push in all that are `used`. */
+async function pushScope(pushes: PlacedPush[], used: string[], options: Options): Promise<Scope | undefined> {
+  const obstacles = await obstaclesTo(pushes, options.timeLimit);
+  const own = [...new Set(pushes.map(({ folder }) => folder))];
+  const folders = [...own, ...own.map((folder) => followLinks(folder))];
+  if (obstacles.length === 0) {
+    const collector = await collectRepositories(own, options);
+    if (!collector.hasGitFailed) {
+      return pinScope(collector.root, await collector.read(), { folders, shipsNothing: true });
+    }
+    obstacles.push({ kind: "git failed" });
+  }
+  const collector = await collectRepositories(used, options);
+  if (collector.hasGitFailed) obstacles.push({ kind: "git failed" });
+  return pinScope(collector.root, await collector.read(), { folders, obstacle: firstObstacle(obstacles) });
+}
+
+function placed(pushes: Push[], { used: [start], runsIn }: CommandFolders): PlacedPush[] {
+  return pushes.map((push) => {
+    const folder = runsIn.get(push.part);
+    return { ...push, folder: folder ?? start, isFolderKnown: folder !== undefined };
+  });
 }
 
 async function recentlyWrittenScope(event: CommandEvent, options: Options): Promise<Scope | undefined> {
   const script = readScript(event.command);
   if (!bringsInCommits(script)) return undefined;
-  const collector = await collectRepositories(foldersUsedBy(script, event), options);
+  const collector = await collectRepositories(foldersUsedBy(event, walksOf(script, event)), options);
   const since = Date.now() - RECENT_MS;
   const recent = await collector.read((path) =>
     Number(tryOrUndefined(() => Deno.statSync(path).mtime)) > since
   );
-  return recent.files.length > 0 ? unlessEmpty(collector.root, recent) : undefined;
+  return recent.files.length > 0 ? pinScope(collector.root, recent) : undefined;
 }
 
-function startsOf({ folders, toolFolder = "." }: CommandEvent): string[] {
-  return folders.map((folder) => resolveTyped(folder, toolFolder));
+/** One for each folder that the command may start in. */
+function walksOf(script: Script, event: CommandEvent, isGuarded?: (part: Part) => boolean): CommandFolders[] {
+  const { folders, toolFolder = "." } = event;
+  return folders.map((folder) => foldersOf(script, resolveTyped(folder, toolFolder), isGuarded));
 }
 
-function foldersUsedBy(script: Script, event: CommandEvent, isGuarded?: (part: Part) => boolean): string[] {
-  const used = startsOf(event).flatMap((start) => foldersOf(script, start, isGuarded).used);
+function foldersUsedBy(event: CommandEvent, walks: CommandFolders[]): string[] {
+  const used = walks.flatMap((walk) => walk.used);
   return [...new Set([...event.folders, ...used.map((folder) => firstAbsentOf(folder) ?? folder)])];
 }
 
@@ -135,6 +167,13 @@ function governsAny(file: LoadedFile, folders: string[]): boolean {
   return file.folders.some((own) => folders.some((folder) => isInside(own, folder)));
 }
 
-function unlessEmpty(root: string, found: LoadedPinFiles): PinScope | undefined {
-  return found.files.length + found.failures.length > 0 ? { kind: "pins", root, ...found } : undefined;
+/** `folders` are those of the edit or the push. It is undefined if nothing was found. */
+function pinScope(
+  root: string,
+  { files, failures }: LoadedPinFiles,
+  { folders = [], ...verdict }: Pick<PinScope, "shipsNothing" | "obstacle"> & { folders?: string[] } = {},
+): PinScope | undefined {
+  if (files.length + failures.length === 0) return undefined;
+  const scoped = files.map((file) => ({ ...file, governsAction: governsAny(file, folders) }));
+  return { kind: "pins", root, files: scoped, failures, ...verdict };
 }

@@ -17,8 +17,8 @@ export interface Part {
   piped: string[];
   outputs: string[];
   isHarmless: boolean;
-  /** Whether it was given text to run, whose parts follow it. */
-  runsText?: boolean;
+  /** The commands in whose text it stands, as in `sh -c`, outermost first. */
+  runners: Part[];
 }
 
 export interface Script {
@@ -34,35 +34,36 @@ const HARMLESS = compileRules(rules.HARMLESS);
 const PREFIX = wholeWord(rules.PREFIXES);
 const RUNNING_PROGRAMS = compileRules(rules.RUNNING_PROGRAMS);
 const RUNNING_TEXT = compileRules(rules.RUNNING_TEXT);
+const EVALUATING = wholeWord(rules.EVALUATING);
 const OPTION_WITH_VALUE = wholeWord(rules.OPTIONS_WITH_VALUES, "");
 const KNOWN_OPTION = wholeWord(`${rules.OPTIONS_WITH_VALUES}|${rules.OPTIONS_WITHOUT_VALUES}`, "");
-const [SUBSHELL_START, SUBSHELL_END] = ["(", ")"].map((word) => partOf(commandOf(word)));
+const [SUBSHELL_START, SUBSHELL_END] = ["(", ")"].map((word) => partOf(commandOf(word), []));
 
-export function readScript(text: string, budget = new TokenBudget(), depth = 0): Script {
-  if (depth > MAX_NESTED_SHELLS) return { parts: [], isUnsure: true };
+export function readScript(text: string, budget = new TokenBudget(), runners: Part[] = []): Script {
+  if (runners.length > MAX_NESTED_SHELLS) return { parts: [], isUnsure: true };
   const { commands, isUnsure } = parseScript(text, budget);
   const script: Script = { parts: [], isUnsure };
   for (const command of commands) {
-    const part = partOf(command);
+    const part = partOf(command, runners);
     script.parts.push(part);
     if (part.isHarmless || !containsRule(command.words, RUNNING_TEXT)) continue;
 
     const { inputs, pipedFrom = commandOf() } = command;
     const piped = [pipedFrom.words.slice(1).join(" "), ...pipedFrom.inputs];
     const texts = [...part.words.filter(isScript), ...inputs, ...piped].filter(Boolean);
-    part.runsText = texts.length > 0;
     part.words = part.words.filter((word) => !isScript(word));
-    for (const inner of texts.map((text) => readScript(text, budget, depth + 1))) {
+    for (const inner of texts.map((text) => readScript(text, budget, [...runners, part]))) {
       script.isUnsure ||= inner.isUnsure;
-      for (const innerPart of [SUBSHELL_START, ...inner.parts, SUBSHELL_END]) {
-        script.parts.push(innerPart);
-      }
+      const parts = EVALUATING.test(part.leading[0])
+        ? inner.parts
+        : [SUBSHELL_START, ...inner.parts, SUBSHELL_END];
+      for (const innerPart of parts) script.parts.push(innerPart);
     }
   }
   return script;
 }
 
-function partOf(command: SimpleCommand): Part {
+function partOf(command: SimpleCommand, runners: Part[]): Part {
   const start = command.words.findIndex((word) => !PREFIX.test(word));
   const words = start < 0 ? [] : command.words.slice(start).flatMap(splitOption);
   const [program = "", ...args] = words.filter((_, index) =>
@@ -74,7 +75,8 @@ function partOf(command: SimpleCommand): Part {
     !containsRule(words, RUNNING_PROGRAMS);
   const piped = command.words.includes("xargs") ? command.pipedFrom?.words ?? [] : [];
   const operands = [program, ...args.filter((word) => !word.startsWith("-"))];
-  return { typed: command.words, words, leading, operands, piped, outputs: command.outputs, isHarmless };
+  const { words: typed, outputs } = command;
+  return { typed, words, leading, operands, piped, outputs, isHarmless, runners };
 }
 
 function splitOption(word: string): string[] {

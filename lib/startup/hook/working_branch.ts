@@ -1,68 +1,129 @@
-/** Decides whether a line only pushes a working branch, which ships nothing. In any doubt, it does not. */
-import { followLinks, isFolder } from "../../support/paths.ts";
+/**
+ * Finds what keeps a push from counting as that of a working branch, which ships nothing. Only the branch that it
+ * names counts, since another command may change what is checked out before the push runs.
+ */
+import { followLinks } from "../../support/paths.ts";
+import { defaultBranches, gitSettings, localBranches } from "../git.ts";
 import { mayFindHome } from "../home.ts";
-import { runGit } from "../pin_files/run_git.ts";
 import { submodulesOf, workTreesOf } from "../pin_files/work_tree.ts";
 import type { TimeLimit } from "../time_limit.ts";
-import { foldersOf } from "./command_folders.ts";
 import * as rules from "./guard_rules.ts";
-import { plainPushesIn, type Push } from "./push_line.ts";
+import type { Push } from "./push_line.ts";
+import { isShippingName, type Obstacle } from "./push_obstacles.ts";
 import { wholeWord } from "./rule_matching.ts";
-import type { Script } from "./script.ts";
 
-type Settings = Map<string, string>;
+export interface PlacedPush extends Push {
+  /** Where it runs. If that is not known, the folder that the line starts in stands for it. */
+  folder: string;
+  isFolderKnown: boolean;
+}
 
+interface Repository {
+  /** Its settings that make a push send more than the branch. */
+  sendingMore: rules.PushSetting[];
+  branches: Set<string>;
+  /** The default branch of each remote. */
+  defaults: Map<string, string | undefined>;
+}
+
+const PLAIN_OPTION = wholeWord(rules.PLAIN_PUSH_OPTIONS, "");
+const OFF = wholeWord(rules.OFF_VALUES);
 const TOPIC_BRANCH = wholeWord(`(${rules.TOPIC_PREFIXES})/.+`);
 const SHIPPING_WORD = wholeWord(rules.SHIPPING_WORDS);
 const PLAIN_REMOTE = /^\w[\w.-]*$/;
+/** The start of a variable can have a colon too, in `${A:-b}` and in PowerShell. */
+const REFSPEC = /^\+|\*|(?<!\$\{\w+|\$env):/i;
+const CHECKED_OUT = ["HEAD", "@"];
 
-/** The folders that such a push may run in, or undefined for any other line. It throws if git fails. */
-export async function workingBranchFolders(
-  script: Script,
-  starts: string[],
-  timeLimit: TimeLimit,
-): Promise<string[] | undefined> {
-  const pushes = plainPushesIn(script);
+/** Empty if every push sends a working branch, and nothing else. */
+export async function obstaclesTo(pushes: PlacedPush[], timeLimit: TimeLimit): Promise<Obstacle[]> {
+  let obstacles = pushes.flatMap(obstaclesInText);
+  if (obstacles.some(isShippingName)) return obstacles;
   // Without the home, git would not show the user's own settings.
-  if (!pushes || !mayFindHome()) return undefined;
-  const topOf = (folder: string): string | undefined => workTreesOf(followLinks(folder))[0];
-  const entered = starts.flatMap((start) => foldersOf(script, start).entered);
-  if (!entered.every((folder) => folder !== undefined)) return undefined;
-  const folders = [...starts, ...entered];
-  const tops = new Set(folders.flatMap((folder) => topOf(folder) ?? []));
-  if (tops.size === 0 || !folders.every(isFolder) || !entered.every(topOf)) return undefined;
-  for (const top of tops) if (!await sendOnlyWorkingBranch(pushes, top, timeLimit)) return undefined;
-  return folders.flatMap((folder) => [folder, followLinks(folder)]);
+  if (!mayFindHome()) return [...obstacles, { kind: "no home" }];
+  try {
+    for (const [folder, own] of Map.groupBy(pushes, (push) => push.folder)) {
+      const repository = await readRepository(folder, own, timeLimit);
+      obstacles = obstacles.concat(own.flatMap((push) => obstaclesInRepository(push, repository)));
+    }
+    return obstacles;
+  } catch {
+    return [...obstacles, { kind: "git failed" }];
+  }
 }
 
-async function sendOnlyWorkingBranch(pushes: Push[], top: string, timeLimit: TimeLimit): Promise<boolean> {
-  const [[head], entries] = await Promise.all([
-    runGit(top, ["symbolic-ref", "HEAD"], { timeLimit, terminator: "\n" }),
-    runGit(top, ["config", "-z", "--list"], { timeLimit }),
+function obstaclesInText(push: PlacedPush): Obstacle[] {
+  const { options, remote, refs, runner, redirection } = push;
+  const obstacles: Obstacle[] = [];
+  const add = (kind: Obstacle["kind"], name?: string) => obstacles.push({ kind, name });
+
+  for (const option of options) if (!PLAIN_OPTION.test(option)) add("option", option);
+  if (remote === undefined || isComputed(remote)) add("unnamed");
+  else if (!PLAIN_REMOTE.test(remote)) add("remote address");
+  else if (saysItShips(remote)) add("shipping remote", remote);
+  for (const ref of refs) {
+    if (REFSPEC.test(ref)) add("refspec", ref);
+    else if (!isName(ref)) add("unnamed");
+    else if (!isWorkingBranch(ref)) add("shipping branch", ref);
+  }
+  if (refs.length > 1) add("several refs");
+  if (refs.length === 0 || push.hasHiddenOperands) add("unnamed");
+  if (runner) add("runner", runner);
+  if (redirection) add("redirection", redirection);
+  if (!push.isFolderKnown) add("unknown folder");
+  return obstacles;
+}
+
+/** A folder outside git has no branch. */
+async function readRepository(folder: string, pushes: Push[], timeLimit: TimeLimit): Promise<Repository> {
+  const [top] = workTreesOf(followLinks(folder));
+  if (top === undefined) return { sendingMore: [], branches: new Set(), defaults: new Map() };
+  const remotes = pushes.map(({ remote = "" }) => remote).filter((remote) => PLAIN_REMOTE.test(remote));
+  const [settings, branches, defaults] = await Promise.all([
+    gitSettings(top, timeLimit),
+    localBranches(top, timeLimit),
+    defaultBranches(top, remotes, timeLimit),
   ]);
-  const branch = head.replace(/^refs\/heads\//, "");
-  // A key's last value counts. Git gives keys in lower case, apart from the name of a branch or a remote.
-  const settings = new Map(entries.map((entry) => entry.split("\n")).map(([key, value]) => [key, value]));
-  const sendsBranch = ([remote = defaultRemote(settings, branch), ref = "HEAD"]: Push) =>
-    PLAIN_REMOTE.test(remote) && !saysItShips(remote) && (ref === "HEAD" || ref === branch);
-  return isWorkingBranch(branch) && !sendsMore(settings, top) && pushes.every(sendsBranch);
+  return { sendingMore: settingsThatSendMore(settings, top), branches, defaults };
 }
 
-function defaultRemote(settings: Settings, branch: string): string {
-  const remotes = [...settings.keys()].flatMap((key) => key.match(/^remote\.(.+)\.url$/)?.[1] ?? []);
-  return settings.get(`branch.${branch}.pushremote`) ?? settings.get("remote.pushdefault") ??
-    settings.get(`branch.${branch}.remote`) ?? (remotes.length === 1 ? remotes[0] : "origin");
+function settingsThatSendMore(settings: Map<string, string>, top: string): rules.PushSetting[] {
+  return rules.SETTINGS_THAT_SEND_MORE.flatMap((setting) => {
+    const { name, values, needsSubmodules } = setting;
+    const keyPattern = wholeWord(name.replaceAll(".", "\\.").replace("*", ".*"));
+    const counts = (value: string) => values ? wholeWord(values).test(value) : !OFF.test(value);
+    const [key] = [...settings].find(([key, value]) => keyPattern.test(key) && counts(value)) ?? [];
+    if (!key || (needsSubmodules && submodulesOf(top).length === 0)) return [];
+    return { ...setting, name: name.includes("*") ? key : name };
+  });
 }
 
-/** Whether a push would also send tags, other branches or submodules, or give the branch another name. */
-function sendsMore(settings: Settings, top: string): boolean {
-  const keys = [...settings].filter(([, value]) => !/^(false|no|off|0|check)$/i.test(value)).map(([key]) =>
-    key
-  );
-  const pushesSubmodules = keys.includes("push.recursesubmodules") || keys.includes("submodule.recurse");
-  return ["upstream", "tracking", "matching"].includes(settings.get("push.default") ?? "") ||
-    keys.some((key) => /^(push\.(followtags|pushoption)|remote\..*\.(push|mirror))$/.test(key)) ||
-    (pushesSubmodules && submodulesOf(top).length > 0);
+function obstaclesInRepository(
+  push: PlacedPush,
+  { sendingMore, branches, defaults }: Repository,
+): Obstacle[] {
+  const { remote = "", refs, options, isFolderKnown, redirection, followsWork } = push;
+  const obstacles: Obstacle[] = [];
+  for (const { name, liftedBy } of sendingMore) {
+    if (!liftedBy) obstacles.push({ kind: "setting", name });
+    else if (!options.includes(liftedBy)) obstacles.push({ kind: "liftable setting", name, liftedBy });
+  }
+  const isThisRepository = isFolderKnown && !redirection;
+  for (const name of refs.filter(isName)) {
+    if (name === defaults.get(remote)) obstacles.push({ kind: "default branch", name });
+    if (isThisRepository && !branches.has(name)) {
+      obstacles.push({ kind: followsWork ? "new branch" : "no such branch", name });
+    }
+  }
+  return obstacles;
+}
+
+function isName(ref: string): boolean {
+  return !REFSPEC.test(ref) && !isComputed(ref) && !CHECKED_OUT.includes(ref);
+}
+
+function isComputed(word: string): boolean {
+  return word.includes("$");
 }
 
 /** Long-lived branches mostly have one word. */

@@ -2,7 +2,7 @@
 import { basename, dirname } from "node:path";
 import { followLinks, hasPinFileName, isInside, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
 import type { TimeLimit } from "../time_limit.ts";
-import { type IgnoreRule, ignoreRules, isForAllLockFiles, type ListedFile, listPinFiles } from "./git.ts";
+import { type IgnoreRule, ignoreRules, isForAllLockFiles, type ListedFile, listPinFiles } from "../git.ts";
 import { entryAt, pinFilesAbove, workTreesOf } from "./work_tree.ts";
 
 export interface SearchResult {

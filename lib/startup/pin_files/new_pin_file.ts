@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import { type PlainError, toPlainError } from "../../support/errors.ts";
 import { followLinks, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
 import type { TimeLimit } from "../time_limit.ts";
-import { ignoreRules, isForAllLockFiles, isTracked } from "./git.ts";
+import { ignoreRules, isForAllLockFiles, isTracked } from "../git.ts";
 import { hiddenFileError, ignoredFileMessage } from "./refusals.ts";
 import { entryAt, workTreesOf } from "./work_tree.ts";
 

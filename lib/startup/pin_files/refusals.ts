@@ -4,7 +4,7 @@ import { type DecisionscopeError, invalidArgument } from "../../support/errors.t
 import { nameFrom, PIN_FILE_NAME, realPathOf } from "../../support/paths.ts";
 import { count, oneLine, quote } from "../../support/text.ts";
 import type { HiddenFile } from "./find_in_folders.ts";
-import type { IgnoreRule, ListedFile } from "./git.ts";
+import type { IgnoreRule, ListedFile } from "../git.ts";
 import { entryAt } from "./work_tree.ts";
 
 export function missingFileError(missing: ListedFile[], base: string): DecisionscopeError {

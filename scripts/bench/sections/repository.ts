@@ -14,7 +14,6 @@ export async function repository(bench: Bench): Promise<Row[]> {
   const pinFiles = await makeRepository(large, SERVICES);
   await writeFiles(join(large, "node_modules"), IGNORED_FILES);
   await makeRepository(small, 1);
-  await run(["git", "symbolic-ref", "HEAD", "refs/heads/fix/trial"], { cwd: large });
   return [await verifyRow(bench, large, pinFiles), ...await hookRows(bench, large, small)];
 }
 
@@ -52,7 +51,7 @@ async function hookRows(bench: Bench, large: string, small: string): Promise<Row
     hookFor(large, "Bash", { command: "git status" }),
     hookFor(large, "Bash", { command: "git status" }, "PostToolUse"),
     hookFor(large, "Bash", { command: "git push origin main" }),
-    hookFor(large, "Bash", { command: "git push" }),
+    hookFor(large, "Bash", { command: "git push origin fix/trial" }),
     ...[large, small].map((top) => hookFor(top, "Edit", { file_path: "services/0/0/0.ts" })),
   ];
   const [version, unguarded, afterwards, guarded, ownBranch, edit, smallEdit] = await inTurns(
@@ -108,7 +107,8 @@ async function makeRepository(top: string, services: number): Promise<string[]> 
     await writePins(pinFiles[n], [pin]);
   }
   await Deno.writeTextFile(join(top, ".gitignore"), "node_modules\n");
-  await run(["sh", "-c", "git init && git add ."], { cwd: top });
+  const commit = "git -c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit -m Files";
+  await run(["sh", "-c", `git init && git add . && ${commit} && git branch fix/trial`], { cwd: top });
   return pinFiles;
 }
 

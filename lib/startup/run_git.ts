@@ -1,25 +1,25 @@
 /** Runs git, which is the only program that is ever started. Git itself may start nothing, and download nothing. */
 import { join } from "node:path";
-import { untilAborted } from "../../support/abort.ts";
-import { addFlagsHint, invalidArgument, isPermissionError, notAllowed } from "../../support/errors.ts";
-import { excerpt, oneLine } from "../../support/text.ts";
-import { userHome } from "../home.ts";
-import type { TimeLimit } from "../time_limit.ts";
+import { untilAborted } from "../support/abort.ts";
+import { addFlagsHint, invalidArgument, isPermissionError, notAllowed } from "../support/errors.ts";
+import { excerpt, oneLine } from "../support/text.ts";
+import { userHome } from "./home.ts";
+import type { TimeLimit } from "./time_limit.ts";
 
 interface Options {
   timeLimit: TimeLimit;
   input?: string;
   /** In a sparse clone with no blobs, the index would make git fetch a `.gitignore`. */
   withoutIndex?: boolean;
-  /** An exit code that means "no", for a command that prints a result then too. */
-  noCode?: number;
+  /** For a command that exits 1 to say "no": whether this is what it prints then. */
+  isNo?(stdout: string): boolean;
   /** What each field of the output ends in. */
   terminator?: string;
 }
 
 /** Returns the fields of the output. */
 export async function runGit(top: string, args: string[], options: Options): Promise<string[]> {
-  const { timeLimit, input, withoutIndex, noCode, terminator = "\0" } = options;
+  const { timeLimit, input, withoutIndex, isNo, terminator = "\0" } = options;
   const failure = (cause: string, hint: string) =>
     invalidArgument(`Cannot find the pin files in ${oneLine(top)}: ${cause}`, hint);
   const signal = AbortSignal.timeout(Math.max(0, Math.round(timeLimit.endsAt - Date.now())));
@@ -69,7 +69,7 @@ export async function runGit(top: string, args: string[], options: Options): Pro
     );
   }
   const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
-  const hasEnded = output.success || (output.code === noCode && stdout.endsWith(terminator));
+  const hasEnded = output.success || (output.code === 1 && isNo?.(stdout));
   // A warning is no failure. But git reports some damage, such as a tree that it cannot read, and still exits 0.
   if (hasEnded && !/^error: /m.test(stderr)) return stdout.split(terminator).slice(0, -1);
   throw failure(

@@ -1,9 +1,9 @@
-/** Asks git which pin files a work tree has, and which of them it ignores. */
+/** All that git is asked: which pin files a work tree has, which of them it ignores, and what a push would send. */
 import { basename, join } from "node:path";
-import { ancestorsOf, hasPinFileName, isInside, nameFrom, PIN_FILE_NAME } from "../../support/paths.ts";
-import type { TimeLimit } from "../time_limit.ts";
+import { ancestorsOf, hasPinFileName, isInside, nameFrom, PIN_FILE_NAME } from "../support/paths.ts";
+import type { TimeLimit } from "./time_limit.ts";
 import { runGit } from "./run_git.ts";
-import { SUBMODULES_FILE } from "./work_tree.ts";
+import { SUBMODULES_FILE } from "./pin_files/work_tree.ts";
 
 export interface ListedFile {
   /** Absolute. */
@@ -86,7 +86,7 @@ export async function ignoreRules(
     timeLimit,
     input: paths.map((path) => `./${nameFrom(top, path)}\0`).join(""),
     withoutIndex: true,
-    noCode: 1,
+    isNo: (stdout) => stdout.endsWith("\0"),
   });
   while (fields.length > 0) {
     const [file, line, pattern, name] = fields.splice(0, 4);
@@ -98,6 +98,40 @@ export async function ignoreRules(
 /** Such a rule hides a pin file by accident. Any other is a choice. */
 export function isForAllLockFiles(rule: IgnoreRule | undefined): boolean {
   return /\*\.?lock$/.test(rule?.pattern ?? "");
+}
+
+/** The last value of each key. Git gives keys in lower case, apart from the name of a branch or a remote. */
+export async function gitSettings(top: string, timeLimit: TimeLimit): Promise<Map<string, string>> {
+  const entries = await runGit(top, ["config", "-z", "--list"], { timeLimit });
+  return new Map(entries.map((entry) => entry.split("\n")).map(([key, value = "true"]) => [key, value]));
+}
+
+/** A symbolic ref is left out, since git would push the branch that it points to. */
+export async function localBranches(top: string, timeLimit: TimeLimit): Promise<Set<string>> {
+  const rows = await runGit(top, ["for-each-ref", "--format=%(refname) %(symref)", "refs/heads"], {
+    timeLimit,
+    terminator: "\n",
+  });
+  return new Set(rows.flatMap((row) => row.match(/^refs\/heads\/([^ ]+) $/)?.[1] ?? []));
+}
+
+/** By the remote's name. The repository may not know it, as when the remote was added by hand. */
+export async function defaultBranches(
+  top: string,
+  remotes: string[],
+  timeLimit: TimeLimit,
+): Promise<Map<string, string | undefined>> {
+  const branches = new Map<string, string | undefined>();
+  for (const remote of new Set(remotes)) {
+    const prefix = `refs/remotes/${remote}/`;
+    const [target] = await runGit(top, ["symbolic-ref", "--quiet", `${prefix}HEAD`], {
+      timeLimit,
+      terminator: "\n",
+      isNo: (stdout) => stdout === "",
+    });
+    branches.set(remote, target?.replace(prefix, ""));
+  }
+  return branches;
 }
 
 /** Brackets also work on Windows, where git takes a backslash for a separator. */
