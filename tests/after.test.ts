@@ -219,10 +219,7 @@ Deno.test("the search ends at the record's own cursor just before the time, what
       const { client } = feedOf(seconds.map((second, n) => at(n, second * 1000)), { size: () => size });
       assert.deepEqual(
         await findCursorBefore(client.listDecisionChanges, { time: second * 1000, since: "0_" }),
-        {
-          cursor: `${seconds.filter((other) => other < second).length}_`,
-          isReached: true,
-        },
+        `${seconds.filter((other) => other < second).length}_`,
       );
     },
   );

@@ -1,25 +1,12 @@
 import assert from "node:assert/strict";
-import { ChangeLister, LIST_CHANGES } from "../lib/mcp/list_changes.ts";
 import { onFakeClock } from "./support/clock.ts";
-import { at, cursorOf, datedFeedOf, httpDate, listOverMcp, timedFeedOf, timedPage } from "./support/feeds.ts";
-import { answer, failure, never, status } from "./support/scripted.ts";
+import { cursorOf, datedFeedOf, httpDate, listOverMcp, timedFeedOf } from "./support/feeds.ts";
+import { hourly, inMinutes, listerFor, MINUTE_MS } from "./support/lister.ts";
+import { never, status } from "./support/scripted.ts";
 
-const MINUTE_MS = 60_000;
-const inMinutes = (n, minutes, fields) => at(n, Date.now() + minutes * MINUTE_MS, fields);
 const pageOf = async (args, record) => (await listOverMcp(args, record)).structuredContent;
 
 const retryingFeedOf = (rows, intercept) => datedFeedOf(rows, { intercept, retries: 2 });
-
-/** Calls as one server makes them. */
-function listerFor({ client }) {
-  const lister = new ChangeLister();
-  const { signal } = new AbortController();
-  return (args) => lister.list(LIST_CHANGES.input.parse(args), { client, signal, maxBytes: 20_000 });
-}
-
-/** One change an hour, up to a day ago. */
-const hourly = (length, isZebra) =>
-  Array.from({ length }, (_, n) => inMinutes(n, 60 * (n - length - 24), isZebra(n) && { answer: "Zebra" }));
 
 Deno.test("no way to start gives an agent a cursor from the future, and a fresh change comes at once", async () => {
   const rows = [inMinutes(0, -60), inMinutes(1, 0), inMinutes(2, 0.2), inMinutes(3, 600)];
@@ -148,110 +135,19 @@ Deno.test("a page that is full just before the future has more, and the next cal
   assert.deepEqual(next, { changes: [rows[1]], cursor: first.cursor, has_more: false });
 });
 
-Deno.test("whenever the record goes silent, a call asks for no page after 20 seconds, and keeps its progress", async () => {
-  const TIMEOUT_SECONDS = 30;
-  for (const args of [{ search: "zebra" }, { search: "zebra", after: "400d" }]) {
-    for (const silentAfter of [3, 5, 6, 9, 17]) {
-      await onFakeClock(async () => {
-        const rows = hourly(12_000, (n) => n % 1900 === 700);
-        const askedAt = [];
-        const record = datedFeedOf(rows, {
-          retries: 2,
-          delays: () => (askedAt.push(performance.now()), [2000]),
-          intercept: ({ n }) => n > silentAfter && never(),
-        });
-        const page = await listerFor(record)(args);
-        assert.ok(
-          performance.now() <= (20 + TIMEOUT_SECONDS) * 1000 && askedAt.at(-1) < 20_000,
-          `${askedAt}`,
-        );
-        assert.ok(page.has_more && rows.some((row) => cursorOf(row) === page.cursor));
-
-        const rest = await listerFor(datedFeedOf(rows))({ ...args, since: page.cursor });
-        assert.deepEqual(
-          [...page.changes, ...rest.changes],
-          (await listerFor(datedFeedOf(rows))(args)).changes,
-        );
-      });
-    }
-  }
-});
-
-Deno.test("a slow record is not read ahead after 20 seconds either", async () => {
-  await onFakeClock(async () => {
-    const askedAt = [];
-    const delays = () => (askedAt.push(performance.now()), [3000]);
-    const page = await listerFor(datedFeedOf(hourly(40_000, () => false), { retries: 2, delays }))({
-      search: "zebra",
-    });
-    assert.ok(page.has_more && askedAt.length > 10 && askedAt.at(-1) < 20_000, `${askedAt}`);
-  });
-});
-
-Deno.test("behind a rate limit that stops each call at any request, paging still gets every change", async () => {
-  const rows = [...hourly(3000, () => false), inMinutes(9000, 10)];
-  const after = rows[2930].changed_at;
-  for (const filter of [{}, { status: ["open"] }]) {
-    for (let allowed = 5; allowed < 10; allowed++) {
-      let left;
-      const list = listerFor(
-        datedFeedOf(rows, { intercept: () => --left < 0 && status(429, { "retry-after": "60" }) }),
-      );
-      const changes = [];
-      for (let page = { has_more: true }, calls = 0; page.has_more; changes.push(...page.changes)) {
-        assert.ok(++calls < 10);
-        left = allowed;
-        page = await list({ ...filter, after, since: page.cursor });
-      }
-      assert.deepEqual(changes, rows.slice(2930));
-    }
-  }
-});
-
-Deno.test("with no time left to cut a page or to replace a future cursor, a call has a safe cursor or fails", async () => {
-  await onFakeClock(async () => {
-    const rows = [
-      ...hourly(900, () => false).map((row) => ({ ...row, answer: "a".repeat(1000) })),
-      inMinutes(999, 60),
-    ];
-    const slowAt = (slow) => listerFor(datedFeedOf(rows, { delays: ({ n }) => [n === slow ? 21_000 : 0] }));
-    const list = listerFor(datedFeedOf(rows, { delays: () => [21_000] }));
-    await failure(list({ since: "0_" }), "timeout", /within 20 s/);
-    // The next call asks for a page that fits.
-    assert.deepEqual((await list({ since: "0_" })).changes[0], rows[0]);
-    await failure(slowAt(1)({}), "timeout", /within 20 s/);
-
-    const uncut = await slowAt(3)({ after: rows[100].changed_at });
-    assert.deepEqual([uncut.changes, uncut.cursor, uncut.has_more], [[], cursorOf(rows[99]), true]);
-    assert.deepEqual(await slowAt(3)({}), { changes: [], cursor: cursorOf(rows[199]), has_more: true });
-  });
-});
-
-Deno.test("cursors that only look like future times cost a long search none of its progress", async () => {
-  await onFakeClock(async () => {
-    const rows = hourly(3000, () => false);
-    const intercept = (request) => {
-      const { since, limit } = request.params.arguments;
-      const page = timedPage(rows, { since: since.replace(/^99/, ""), limit });
-      return answer(request, { ...page, cursor: `99${page.cursor}` });
-    };
-    const list = listerFor(datedFeedOf(rows, { intercept, delays: () => [7000] }));
-    const first = await list({ search: "zebra" });
-    const second = await list({ search: "zebra", since: first.cursor });
-    assert.deepEqual([first.cursor, second.cursor], [599, 1199].map((n) => `99${cursorOf(rows[n])}`));
-  });
-});
-
-Deno.test("an error after the search for a time is an error if it is not transient, or if nothing was passed", async () => {
-  const rows = hourly(10, () => false);
-  const failing = (from, code) =>
-    listerFor(
-      datedFeedOf(rows, { intercept: ({ n }) => n >= from && status(code, { "retry-after": "60" }) }),
+Deno.test("a cursor from the future is replaced only by an earlier one, whatever a later reply's Date says", async () => {
+  const rows = [-150, -0.5, -0.45, -0.4, -0.35].map((minutes, n) => inMinutes(n, minutes));
+  const cursors = new Set();
+  for (let slowReplies = 1; slowReplies < 6; slowReplies++) {
+    const date = ({ n }) => httpDate(Date.now() - (n <= slowReplies ? MINUTE_MS : 0));
+    const { changes, cursor } = await pageOf(
+      { since: cursorOf(rows[1]), limit: 2 },
+      datedFeedOf(rows, { date }),
     );
-  const after = rows[5].changed_at;
-  assert.equal((await failing(3, 429)({ after })).cursor, cursorOf(rows[4]));
-  await failure(failing(3, 401)({ after }), "unauthorized");
-  await failure(failing(2, 429)({ after, since: cursorOf(rows[4]) }), "rate_limited");
+    assert.deepEqual(changes, rows.slice(2, 4));
+    cursors.add(cursor);
+  }
+  assert.deepEqual([...cursors], [cursorOf(rows[1]), cursorOf(rows[0])]);
 });
 
 Deno.test("with no filter, each state of a decision in the future is a change", async () => {

@@ -6,7 +6,7 @@ import { CLOCK_TOLERANCE_MS } from "../support/limits.ts";
 import { quote } from "../support/text.ts";
 import type { FetchPage } from "./page_reader.ts";
 import type { RecordClock } from "./record_clock.ts";
-import { findCursorBefore, type SearchResult, usesTimeForm } from "./seek.ts";
+import { findCursorBefore, usesTimeForm } from "./seek.ts";
 import { looksLikeTimeForm } from "./time_form.ts";
 
 interface Feed {
@@ -14,14 +14,17 @@ interface Feed {
   clock: RecordClock;
 }
 
-/** The cursor itself, or the present's if it is from the future. Only one that has the time form can be judged. */
+/** The cursor itself, or an earlier one if it is from the future. Only one that has the time form can be judged. */
 export async function replaceFutureCursor(
   cursor: string,
-  { fetchPage, clock, keepsProgress }: Feed & { keepsProgress?: boolean },
-): Promise<SearchResult> {
+  { fetchPage, clock }: Feed,
+  onProgress?: (cursor: string) => void,
+): Promise<string> {
+  // A later reply's Date may be past the cursor, and a search for that time would skip changes.
+  const time = clock.now;
   const isFuture = looksLikeTimeForm(cursor) && clock.isFuture(parseInt(cursor));
-  if (!isFuture || !await usesTimeForm(fetchPage)) return { cursor, isReached: true };
-  return findCursorBefore(fetchPage, { time: clock.now, since: BEGINNING, keepsProgress });
+  if (!isFuture || !await usesTimeForm(fetchPage)) return cursor;
+  return findCursorBefore(fetchPage, { time, since: BEGINNING, onProgress });
 }
 
 /** For a cursor that was saved earlier. `startAgain` says what to do without it. */

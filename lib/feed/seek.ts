@@ -12,14 +12,8 @@ import { timeOfCursor } from "./time_form.ts";
 interface Search {
   time: number;
   since: string;
-  /** After a transient error, the search returns the cursor that it has got to, unless that is still `since`. */
-  keepsProgress?: boolean;
-}
-
-export interface SearchResult {
-  cursor: string;
-  /** False if the search was interrupted, and the cursor is an earlier one. */
-  isReached: boolean;
+  /** Called with each cursor that the search reaches on its way, from which another search could go on. */
+  onProgress?(cursor: string): void;
 }
 
 /** Other cursors can look like the time form, so this compares one with its change. An empty feed passes. */
@@ -43,27 +37,20 @@ export async function startCursor(
   { since, after }: { since?: string; after?: number },
 ): Promise<string | undefined> {
   if (after === undefined) return cursorToSend(since);
-  return (await findCursorBefore(fetchPage, { time: after, since: searchStart(since) })).cursor;
+  return await findCursorBefore(fetchPage, { time: after, since: searchStart(since) });
 }
 
 /** The record's own cursor just before `time`, and never one before `since`. */
 export async function findCursorBefore(
   fetchPage: FetchPage,
-  { time, since, keepsProgress }: Search,
-): Promise<SearchResult> {
+  { time, since, onProgress }: Search,
+): Promise<string> {
   const trail = new CursorTrail();
   trail.moveTo(since);
   for (let cursor = since, limit = MAX_PAGE_SIZE;;) {
-    const page = await readPage(fetchPage, { since: cursor, limit }).catch((error) => {
-      // Without the progress so far, a caller behind a rate limit would start over and fail at the same place.
-      if (!keepsProgress || cursor === since || !error.retryable) throw error;
-    });
-    if (!page) return { cursor, isReached: false };
-
+    const page = await readPage(fetchPage, { since: cursor, limit });
     const firstRecent = page.changes.findIndex((change) => isAtOrAfter(time, change));
-    if (firstRecent === 0 || (page.changes.length === 0 && !page.has_more)) {
-      return { cursor, isReached: true };
-    }
+    if (firstRecent === 0 || (page.changes.length === 0 && !page.has_more)) return cursor;
     if (firstRecent >= limit) throw limitIgnored(page, limit);
     if (firstRecent > 0) {
       // The time begins inside this page. A page of only the older changes ends at the cursor that is needed.
@@ -72,11 +59,12 @@ export async function findCursorBefore(
     }
     trail.rejectRepeat(page);
     const isReached = !page.has_more || (limit < MAX_PAGE_SIZE && page.changes.length === limit);
-    if (isReached) return { cursor: page.cursor, isReached };
+    if (isReached) return page.cursor;
 
     const from = cursor === since ? timeOfCursor(page.cursor, page.changes.at(-1)) : undefined;
     cursor = (from !== undefined && await skipAhead(fetchPage, time, from)) || page.cursor;
     trail.moveTo(cursor);
+    onProgress?.(cursor);
     limit = MAX_PAGE_SIZE;
   }
 }

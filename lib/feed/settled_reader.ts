@@ -36,7 +36,7 @@ export class SettledReader extends PageReader {
     const request = { since, limit: MAX_PAGE_SIZE };
     const { page, leftOut } = await readPageUntil(run.fetchWhenSettled, request, run.isUnsettled);
     if (this.isFirstPage && since) await rejectFutureCursor(since, this);
-    const { cursor } = since === undefined ? await replaceFutureCursor(page.cursor, this) : page;
+    const cursor = since === undefined ? await replaceFutureCursor(page.cursor, this) : page.cursor;
     if (cursor !== page.cursor) return { changes: [], cursor, has_more: true };
 
     const distant = leftOut.find((change) => this.clock.isDistantFuture(timeOf(change)));

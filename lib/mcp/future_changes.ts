@@ -6,6 +6,7 @@ import type { ChangeFilters } from "../feed/filters.ts";
 import type { FetchPage } from "../feed/page_reader.ts";
 import type { ChangePage } from "../record/types.ts";
 import { DEFAULT_PAGE_SIZE } from "../support/limits.ts";
+import { keepingProgress } from "./keep_progress.ts";
 import { lengthThatFits, readMatches, type Room } from "./pages.ts";
 
 export type ResultPage = ChangePage & { incomplete?: string };
@@ -22,12 +23,10 @@ export async function withFutureChanges(
 ): Promise<ResultPage> {
   const kept = present.changes;
   // One more than there is room for shows whether any are left out.
-  const { changes, has_more } = await readMatches(fetchPage, {
-    since: present.cursor,
-    limit: limit - kept.length + 1,
-    maxBytes,
-    filters,
-  });
+  const query = { since: present.cursor, limit: limit - kept.length + 1, maxBytes, filters };
+  const { changes, has_more } = await keepingProgress((save) =>
+    readMatches(fetchPage, { ...query, onProgress: save })
+  );
   const fitting = (page: ResultPage) =>
     changes.slice(0, lengthThatFits({ ...page, changes }, { kept, limit, maxBytes }));
   if (!has_more && fitting(present).length === changes.length) {

@@ -6,9 +6,9 @@ import { rejectFutureCursor, replaceFutureCursor } from "../feed/future.ts";
 import { findCursorBefore, searchStart } from "../feed/seek.ts";
 import { pageSchema } from "../record/results.ts";
 import { BEGINNING, cursorToSend, TOOLS } from "../record/tools.ts";
-import type { ChangePage } from "../record/types.ts";
 import { CallFeed } from "./call_feed.ts";
 import { type ResultPage, withFutureChanges } from "./future_changes.ts";
+import { keepingProgress } from "./keep_progress.ts";
 import { PageFitter, readMatches } from "./pages.ts";
 
 const START_AGAIN = "Call again with a time as after, and without since";
@@ -52,7 +52,7 @@ export class ChangeLister {
     }
   }
 
-  async #read(
+  #read(
     feed: CallFeed,
     { since, after, limit, ...given }: Arguments,
     maxBytes: number,
@@ -60,36 +60,39 @@ export class ChangeLister {
     const isFiltered = Object.values(given).some(Boolean);
     const query = { limit, maxBytes, filters: { ...given, after, history: !isFiltered } };
     const start = cursorToSend(isFiltered || after !== undefined ? since ?? BEGINNING : since);
-    let progress: ChangePage | undefined;
-    try {
-      if (after !== undefined) {
-        const search = { time: after, since: searchStart(since), keepsProgress: true };
-        const { cursor, isReached } = await findCursorBefore(feed.untilFuture(feed.fetchPage), search);
-        progress = { changes: [], cursor, has_more: true };
-        if (!isReached) return progress;
-      }
-      const from = progress?.cursor ?? start;
-      progress = isFiltered && from
+    return keepingProgress<ResultPage>(async (save) => {
+      const saveCursor = (cursor: string) => save({ changes: [], cursor, has_more: true });
+      const from = after === undefined ? start : await findCursorBefore(
+        feed.untilFuture(feed.fetchPage, after),
+        { time: after, since: searchStart(since), onProgress: saveCursor },
+      );
+      if (from && from !== start) saveCursor(from);
+
+      const present = isFiltered && from
         ? await readMatches(feed.untilFuture(feed.readAhead.fetchPage), {
           ...query,
           since: from,
-          onProgress: feed.onProgress,
+          onProgress(progress, fullness) {
+            save(progress);
+            feed.fullness = fullness;
+          },
         })
         : await this.#pages.read(feed.untilFuture(feed.fetchPage), { ...query, since: from });
-      if (progress.has_more || !feed.hasReachedFuture) return progress;
-      return await withFutureChanges(progress, feed.fetchPage, query);
-    } catch (error) {
-      // Without the progress so far, the next call would start over and fail at the same place.
-      if (!progress || progress.cursor === start || !Object(error).retryable) throw error;
-      return { ...progress, has_more: true };
-    }
+      if (present.has_more || !feed.hasReachedFuture) return present;
+      if (present.cursor !== start) save(present);
+      return withFutureChanges(present, feed.fetchPage, query);
+    });
   }
 }
 
 /** Refuses a `since` from the distant future, and replaces any other cursor from the future. */
 async function withSafeCursor(page: ResultPage, feed: CallFeed, since?: string): Promise<ResultPage> {
   if (feed.safeCursors.has(page.cursor)) return page;
-  if (since) await rejectFutureCursor(since, { ...feed, startAgain: START_AGAIN });
-  const { cursor, isReached } = await replaceFutureCursor(page.cursor, { ...feed, keepsProgress: true });
-  return { ...page, cursor, has_more: page.has_more || !isReached };
+  // A page is not finished until it has a cursor.
+  const record = { clock: feed.clock, fetchPage: feed.fetchUntilAborted };
+  if (since) await rejectFutureCursor(since, { ...record, startAgain: START_AGAIN });
+  return keepingProgress(async (save) => ({
+    ...page,
+    cursor: await replaceFutureCursor(page.cursor, record, (cursor) => save({ ...page, cursor })),
+  }));
 }

@@ -44,16 +44,16 @@ export class PageFitter {
 }
 
 /**
- * Reads on from `since` until the page of matches is full, the feed ends or a transient error interrupts it. A match
- * is left out once a later change of its decision has been read, even in the part of a page that is cut off.
+ * Reads on from `since` until the page of matches is full, or the feed ends. A match is left out once a later change
+ * of its decision has been read, even in the part of a page that is cut off.
  */
 export async function readMatches(
   fetchPage: FetchPage,
   { since, filters, onProgress, limit = DEFAULT_PAGE_SIZE, maxBytes }: Room & {
     since: string;
     filters: Partial<ChangeFilters>;
-    /** Called after each page, with how full the result is, from 0 to 1. */
-    onProgress?(fullness: number): void;
+    /** Called between pages, with the result so far and how full it is, from 0 to 1. */
+    onProgress(progress: ChangePage, fullness: number): void;
   },
 ): Promise<ChangePage> {
   const trail = new CursorTrail();
@@ -65,25 +65,17 @@ export async function readMatches(
     result.changes = result.changes.filter(isMatch);
     return lengthThatFits(page, { kept: result.changes, isMatch, limit, maxBytes });
   }
-  try {
-    do {
-      trail.moveTo(result.cursor);
-      const request = { since: result.cursor, limit: MAX_PAGE_SIZE };
-      const { page, isCut } = await readPagePrefix(fetchPage, request, lengthToKeep);
-      if (page.changes.length === 0 && (isCut || !page.has_more)) {
-        return { ...result, has_more: page.has_more };
-      }
-      trail.rejectRepeat(page);
-      result = { ...page, changes: [...result.changes, ...page.changes.filter(isMatch)] };
-      const isFull = isCut || result.changes.length >= limit;
-      if (isFull) break;
-      onProgress?.(Math.max(result.changes.length / limit, bytesOf(result.changes) / maxBytes));
-    } while (result.has_more);
-  } catch (error) {
-    // As in the search for a time, progress outlasts a transient error.
-    if (result.cursor === since || !Object(error).retryable) throw error;
+  while (true) {
+    trail.moveTo(result.cursor);
+    const request = { since: result.cursor, limit: MAX_PAGE_SIZE };
+    const { page, isCut } = await readPagePrefix(fetchPage, request, lengthToKeep);
+    if (page.changes.length === 0 && (isCut || !page.has_more)) return { ...result, has_more: page.has_more };
+    trail.rejectRepeat(page);
+    result = { ...page, changes: [...result.changes, ...page.changes.filter(isMatch)] };
+    const isFull = isCut || result.changes.length >= limit;
+    if (isFull || !result.has_more) return result;
+    onProgress(result, Math.max(result.changes.length / limit, bytesOf(result.changes) / maxBytes));
   }
-  return result;
 }
 
 /** How many of a page's changes can be passed before the matches overflow. A single match always fits. */
