@@ -451,20 +451,26 @@ Deno.test("the period that a list claims is never longer than the one that it co
     assert.match(claimOf(await listed(["--after", after], rows)), RegExp(`^the last ${period},`));
   }
   assert.match(claimOf(await listed(["--after", "2026-03-04T09:30:45Z"], rows)), /from 2026-03-04 09:31$/);
+});
 
+Deno.test("a log's list says which period was asked for, and never that it covers it", async () => {
   const ago = (...days) => days.map((days) => at(days, Date.now() - days * DAY_MS));
   const later = logOf(ago(5, 1), { from: "7_", to: "9_" });
   const logs = [
-    [logOf(ago(5, 1)), "the last 30 days"],
-    [later, undefined],
-    [logOf(ago(40, 20)) + later, undefined],
-    [logOf(ago(50, 40), { from: "5_", to: "7_" }) + later, "the last 30 days"],
-    [logOf(ago(20)).replace(/}\n$/, `,"more":true}\n`) + logOf([], { from: "9_", to: "9_" }), undefined],
+    [logOf(ago(5, 1)), /^$/],
+    [logOf([]), /No decision matches/],
+    [later, /does not start at the beginning/],
+    [logOf(ago(40, 20)) + later, /joins logs that do not meet/],
   ];
-  for (const [log, period] of logs) {
+  for (const [log, warning] of logs) {
     using folder = folderWith({ log });
-    const printed = exits(await folder.run(["list", "--log=log", "--after=30d"], { record: {} }), 0);
-    assert.equal(claimOf(printed)?.split(",")[0], period);
+    for (const format of ["text", "markdown"]) {
+      const args = ["list", "--log=log", "--after=30d", `--format=${format}`];
+      const { stdout, stderr } = exits(await folder.run(args, { record: {} }), 0);
+      assert.match((stdout + stderr).replaceAll(/\s+/g, " "), /You asked for the last 30 days, from \d{4}-/);
+      assert.doesNotMatch(stdout + stderr, /covers/);
+      assert.match(stderr, warning);
+    }
   }
 });
 

@@ -32,15 +32,15 @@ export class Coverage {
 
   /** Whether a log starts after the earlier ones end. */
   get hasGap(): boolean {
-    return this.#partsAfterGaps().length > 0;
-  }
-
-  /** From this time on, no change is known to be missing. */
-  get completeFrom(): number {
-    const afterGap = this.#partsAfterGaps().at(-1);
-    if (!afterGap && this.isWhole) return -Infinity;
-    return timeOf((afterGap ?? this.#partsInOrder().find((part) => part.hasReachedHead))?.firstChange) ||
-      Infinity;
+    const parts = this.#parts.filter((part) => part.firstChange)
+      .sort((a, b) => timeOf(a.firstChange) - timeOf(b.firstChange));
+    const starts = new Set([BEGINNING, ...parts.map(({ end }) => end.cursor)]);
+    let reached = timeOf(parts[0]?.lastChange);
+    for (const { start, firstChange, lastChange } of parts) {
+      if (!starts.has(start) && timeOf(firstChange) > reached) return true;
+      reached = Math.max(reached, timeOf(lastChange));
+    }
+    return false;
   }
 
   get endsUnfinished(): boolean {
@@ -67,22 +67,5 @@ export class Coverage {
     part.end = checkpoint;
     part.hasReachedHead ||= !more;
     this.#hasChangesAfterLast = false;
-  }
-
-  #partsInOrder(): Part[] {
-    return this.#parts.filter((part) => part.firstChange).sort((a, b) =>
-      timeOf(a.firstChange) - timeOf(b.firstChange)
-    );
-  }
-
-  #partsAfterGaps(): Part[] {
-    const parts = this.#partsInOrder();
-    const starts = new Set([BEGINNING, ...parts.map(({ end }) => end.cursor)]);
-    let reached = timeOf(parts[0]?.lastChange);
-    return parts.filter(({ start, firstChange, lastChange }) => {
-      const isApart = !starts.has(start) && timeOf(firstChange) > reached;
-      reached = Math.max(reached, timeOf(lastChange));
-      return isApart;
-    });
   }
 }

@@ -12,13 +12,12 @@ import { type Checkpoint, MAX_LINES_AFTER_CHECKPOINT, notALog, parseLogLine } fr
 const SKIPPED_LINES_NAMED = 20;
 
 export interface Listing {
+  source: "record" | "log";
   changes: Change[];
   /** Why the list may be incomplete. */
   notes: string[];
   /** The time of a log's newest change. */
   newest?: number;
-  /** A log may lack changes from before this time. */
-  completeFrom?: number;
 }
 
 export async function listFromLog(
@@ -72,12 +71,7 @@ export async function listFromLog(
     coverage.endsUnfinished &&
     `${name} ends in an unfinished run, so the newest changes may be missing. Run decisionscope mirror to finish it`,
   ].filter((note) => typeof note === "string");
-  return {
-    changes: selection.newestFirst(),
-    notes,
-    newest: selection.newest,
-    completeFrom: coverage.completeFrom,
-  };
+  return { source: "log", changes: selection.newestFirst(), notes, newest: selection.newest };
 }
 
 function describeSkipped(name: string, { lines, places }: { lines: number; places: string[] }): string {

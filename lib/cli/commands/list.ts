@@ -11,7 +11,7 @@ import { DAY_MS } from "../../schemas/time.ts";
 import { booleanFlag, chosenFormat, defineCommand, pathFlag } from "../context/command.ts";
 import { FLAG_HINTS } from "../context/connection.ts";
 import type { Output } from "../context/io.ts";
-import { logAge, periodCovered } from "../feed/list_groups.ts";
+import { describePeriod, logAge } from "../feed/list_groups.ts";
 import { textList } from "../feed/list_text.ts";
 import { createLayout, writeMessage } from "../render/layout.ts";
 import { Progress } from "../render/progress.ts";
@@ -83,7 +83,7 @@ async function readRecord(client: Client, filters: ChangeFilters, progress: Prog
     onProgress: (changes) => progress.update(`Read ${count(changes, "change")}`),
     onRetry: progress.onRetry,
   }, FLAG_HINTS).finally(() => progress.replaceWith());
-  return { changes, notes: filters.history && !hasHistory ? [NO_HISTORY] : [] };
+  return { source: "record", changes, notes: filters.history && !hasHistory ? [NO_HISTORY] : [] };
 }
 
 /** A recent log with matches gets no note, so that a scheduled export stays quiet. */
@@ -95,7 +95,7 @@ function ageNote({ changes, newest }: Listing): string[] {
 function noMatch(filters: ChangeFilters, listing: Listing): string {
   const { after, status, owner = [], search, overdue, history } = filters;
   // A log's period is given beside its age, which may be the reason.
-  const period = listing.newest === undefined && periodCovered(listing, after);
+  const period = listing.newest === undefined && describePeriod(listing, after);
   return [
     `No ${history ? "change" : "decision"} matches`,
     after !== undefined && `--after ${new Date(after).toISOString()}`,

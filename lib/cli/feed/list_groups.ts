@@ -36,21 +36,23 @@ export function listSummary(listing: Listing, { history, after }: ChangeFilters)
   const reversals = changes.filter((change) => isDead(effectiveStatus(change))).length;
   return [
     `${count(changes.length, history ? "change" : "decision")}, ${count(reversals, "reversal")}`,
-    periodCovered(listing, after),
+    describePeriod(listing, after),
     newest !== undefined && logAge(newest),
     "Times are UTC.",
   ].filter(Boolean).join(". ");
 }
 
 /** It spells out the unit, since someone who types 3m may mean months. */
-export function periodCovered({ completeFrom = -Infinity }: Listing, after?: number): string | undefined {
-  if (after === undefined || after < completeFrom) return undefined;
+export function describePeriod({ source }: Listing, after?: number): string | undefined {
+  if (after === undefined) return undefined;
   const length = Date.now() - after;
   const [unit, ms] = UNITS.find(([, ms]) => length >= 2 * ms && length % ms < length * MAX_ROUNDING) ??
     UNITS.at(-1)!;
   const amount = Math.floor(length / ms);
   const from = minuteOf(Math.ceil(after / MINUTE_MS) * MINUTE_MS);
-  return `This covers ${amount > 0 ? `the last ${count(amount, unit)}, ` : "the time "}from ${from}`;
+  // A log may be stale, or have a gap that cannot be seen.
+  const lead = source === "log" ? "You asked for" : "This covers";
+  return `${lead} ${amount > 0 ? `the last ${count(amount, unit)}, ` : "the time "}from ${from}`;
 }
 
 export function logAge(newest: number): string {
