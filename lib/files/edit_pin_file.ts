@@ -8,7 +8,7 @@ import { pastLimit } from "../support/line_errors.ts";
 import { readerOf } from "../support/lines.ts";
 import { IS_WINDOWS, temporaryPathFor } from "../support/paths.ts";
 import { readFileAtMost } from "../startup/pin_files/read_from_disk.ts";
-import { ignoreNotFound, type UserFile, writeAll } from "./user_file.ts";
+import { type UserFile, writeAll } from "./user_file.ts";
 
 const LOCK_WAIT_MS = 10_000;
 const SAVE_ATTEMPTS = 20;
@@ -80,11 +80,14 @@ async function replaceIfUnchanged(file: UserFile, read: Uint8Array): Promise<boo
 }
 
 async function contentOf({ path, label }: UserFile): Promise<Uint8Array> {
-  const bytes = await readFileAtMost(path, MAX_MESSAGE_BYTES).catch((error) =>
-    ignoreNotFound(error) ?? new Uint8Array()
-  );
-  if (!bytes) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
-  return bytes;
+  try {
+    const bytes = await readFileAtMost(path, MAX_MESSAGE_BYTES);
+    if (!bytes) throw pastLimit(`${MAX_MESSAGE_SIZE} of pin files, at ${label}`);
+    return bytes;
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return new Uint8Array();
+    throw error;
+  }
 }
 
 async function copyModeAndOwner(original: Deno.FileInfo | undefined, path: string): Promise<void> {

@@ -109,6 +109,6 @@ export async function writeAll(handle: Deno.FsFile, text: string): Promise<numbe
   return bytes.length;
 }
 
-export function ignoreNotFound(error: unknown): undefined {
+function ignoreNotFound(error: unknown): undefined {
   if (!(error instanceof Deno.errors.NotFound)) throw error;
 }
