@@ -35,7 +35,7 @@ Deno.test("every host's shell and edit tools are understood, and nothing else is
   const fields = {
     file_path: ["Edit", "MultiEdit", "Write", "write_file", "replace", "Delete"],
     notebook_path: ["NotebookEdit"],
-    path: ["Edit", "Write", "edit", "create"],
+    path: ["Edit", "Write", "edit", "create", "StrReplace"],
     filePath: ["create_file", "replace_string_in_file", "insert_edit_into_file", "edit_notebook_file"],
   };
   for (const [field, tools] of Object.entries(fields)) {
@@ -50,6 +50,7 @@ Deno.test("every host's shell and edit tools are understood, and nothing else is
       before("apply_patch", { command: patch }),
       before("apply_patch", { input: patch }),
       before("Edit", patch),
+      before("ApplyPatch", patch),
     ]
   ) {
     assert.deepEqual((await parse(event)).paths, ["a b", "c", "d", "e"]);

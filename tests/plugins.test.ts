@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import config from "../deno.json" with { type: "json" };
-import { AFTER_TOOL_EVENTS } from "../lib/startup/hook/hosts.ts";
+import { AFTER_TOOL_EVENTS, EDIT_TOOLS } from "../lib/startup/hook/hosts.ts";
 import { runInProcess } from "../scripts/in_process.ts";
 import { HOOK_DEADLINE_SECONDS } from "../lib/support/limits.ts";
 import { page } from "./support/docs.ts";
@@ -22,6 +22,11 @@ Deno.test("each host waits longer than the hook's deadline, since it would go ah
     assert.ok(hooks.length >= 2);
     for (const { timeout } of hooks) assert.ok(timeout > HOOK_DEADLINE_SECONDS * unitsPerSecond, plugin);
   }
+});
+
+Deno.test("the matcher has every edit tool that is named as Claude Code's and Cursor's are", () => {
+  const matched = jsonAt("agents/hooks/hooks.json").hooks.PreToolUse[0].matcher.split("|");
+  assert.deepEqual(EDIT_TOOLS.filter((tool) => /^[A-Z]/.test(tool) && !matched.includes(tool)), []);
 });
 
 Deno.test("the plugins' server has no default address, and their hooks also run after a shell tool", async () => {

@@ -23,8 +23,10 @@ export const EDIT_TOOLS = [
   ["apply_patch"],
   // Gemini CLI.
   ["write_file", "replace"],
-  // Copilot CLI's own names, and Cursor's.
-  ["edit", "create", "Delete"],
+  // Copilot CLI's own names.
+  ["edit", "create"],
+  // Cursor's own names.
+  ["Delete", "StrReplace", "ApplyPatch"],
   // VS Code.
   [
     "create_file",
