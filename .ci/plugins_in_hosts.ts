@@ -344,12 +344,26 @@ for (const [name, { shell, create, subagent, isConcurrent }] of Object.entries(A
     assertBlocked(session, "the pinned decisions could not be checked");
   });
 
-  test("the manual's line removes the plugin", async () => {
-    assert.deepEqual(
-      (await runSession(name, deploy, { laterSteps: [lineFor(name, REMOVE)] })).created,
-      DEPLOYED,
-    );
+  test("the manual's line removes the plugin, and lets it be installed again if its folder was lost", async () => {
+    const remove = `{ ${lineFor(name, REMOVE)}; }`;
+    assert.deepEqual((await runSession(name, deploy, { laterSteps: [remove] })).created, DEPLOYED);
+    const laterSteps = ["rm -r ~/.local/share/decisionscope", remove, COPY.trim(), lineFor(name, INSTALL)];
+    assertBlocked(await runSession(name, deploy, { laterSteps }), REVERSAL);
   });
+
+  if (name === "claude" || name === "gemini") {
+    test("a guard in the user's settings counts when the host starts in a subfolder", async () => {
+      const settings = `~/.${name}/settings.json`;
+      const laterSteps = [
+        `sed 's/"decisionscope hook"/"decisionscope hook --guard touch"/' ` +
+        `plugins/${
+          name === "claude" ? "agents" : name
+        }/hooks/hooks.json | jq -s add ${settings} - > ~/merged`,
+        `mv ~/merged ${settings}`,
+      ];
+      assertBlocked(await runSession(name, () => shell("touch page.new"), { laterSteps }), REVERSAL);
+    });
+  }
 
   test("a newer clone changes the plugin only once it is upgraded as the manual says", async () => {
     const pull =

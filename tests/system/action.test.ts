@@ -82,6 +82,20 @@ Deno.test("the action is green while the pins stand, and red after a reversal", 
   assert.ok(log.includes(`::error file=${SERVICE},line=1::Pin changed`), log);
 });
 
+Deno.test("a service's pull request is stopped by its own pins and the shared ones, but not by a neighbour's", async () => {
+  await using stack = new AsyncDisposableStack();
+  const { act, record, pin } = await setUp(stack);
+  const [workflow] = blocksUnder("docs/ci.md", "Check a service's pull requests");
+  const check = () => act({ workflow, flags: ["pull_request"] });
+  await pin("When does onboarding ship?", "services/billing/decisions.lock");
+  record.supersede("dark mode", REVERSAL);
+  assert.match(exits(await check(), 0).stdout, /Summary - ## ✅ 2 pins checked/);
+
+  record.drop("onboarding");
+  record.supersede("pricing", { answer: "Kenji owns pricing." });
+  stops(await check(), 3, /::error file=services\/billing\/decisions\.lock/, /::error file=decisions\.lock/);
+});
+
 Deno.test("the action is red when it cannot check the pins", async () => {
   await using stack = new AsyncDisposableStack();
   const { act, write } = await setUp(stack);

@@ -5,6 +5,7 @@ import { checkFileCommands } from "../../scripts/release/file_commands.ts";
 import { emptyFolder, ROOT, run } from "../../scripts/shell.ts";
 import { blocksUnder } from "../support/docs.ts";
 import { scratch } from "../support/process.ts";
+import { pinOf, toLines } from "../support/samples.ts";
 import { sdkServer } from "../support/servers.ts";
 
 const [FROM_A_CLONE] = blocksUnder("docs/install.md", "With Deno");
@@ -78,9 +79,8 @@ Deno.test("the tarball installs with npm, and the library runs on Node", async (
   using folder = scratch();
   using server = sdkServer({ hasSessions: true });
   const cwd = folder.path;
-  await run(["deno", "pack", "--allow-dirty", "--output", join(cwd, "decisionscope.tgz")], { cwd: ROOT });
   await Deno.writeTextFile(join(cwd, "package.json"), "{}");
-  await run(["npm", "install", "./decisionscope.tgz"], { cwd });
+  await run(["sh", "-ec", blocksUnder("docs/install.md", "As a library")[0]], { cwd, env: { CLONE: ROOT } });
   await Deno.writeTextFile(join(cwd, "main.mjs"), ON_NODE);
   // With stderr, so that a warning counts as a failure.
   assert.match(
@@ -88,6 +88,13 @@ Deno.test("the tarball installs with npm, and the library runs on Node", async (
     /^passed on v\d+[\d.]*\n$/,
   );
   assert.equal(server.sessions.size, 0);
+
+  await Deno.writeTextFile(join(cwd, "example.mjs"), blocksUnder("docs/library.md", "The library")[0]);
+  await Deno.writeTextFile(join(cwd, "decisions.lock"), toLines([pinOf("q", "Yes: q")]));
+  const onDeno = ["deno", "run", "-NER", "--config", join(ROOT, "deno.json")];
+  for (const runtime of [["node"], onDeno]) {
+    assert.equal(await run([...runtime, "example.mjs"], { cwd, env: server.env }), "Every pin stands\n");
+  }
 
   for (const name of ["cli.js", "mcp.js"]) {
     const path = join(cwd, "node_modules", config.name, name);

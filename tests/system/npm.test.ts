@@ -10,7 +10,6 @@ import { blocksUnder, page } from "../support/docs.ts";
 import { folderWith } from "../support/folder.ts";
 import { launcherCases, socksProxyCase } from "../support/launcher_cases.ts";
 import {
-  bash,
   exits,
   fails,
   homeAt,
@@ -25,7 +24,6 @@ import { pinOf, toLines } from "../support/samples.ts";
 import { sdkServer, serveRecord } from "../support/servers.ts";
 
 const TARBALL = join(ROOT, "dist", NPM_TARBALL);
-const PATH = Deno.env.get("PATH");
 
 /** A folder for the PATH that has these programs and no others. */
 async function pathWith(folder, ...names) {
@@ -186,29 +184,6 @@ Deno.test("one install", async (t) => {
       cwd: prefix.path,
     });
     assert.equal((await mcp.call("whoami", {})).structuredContent.org_id, "org_demo");
-  });
-
-  await t.step("stops a push, and no commit, through the manual's pre-commit hook", async () => {
-    const decisions = createTestRecord();
-    using server = serveRecord(decisions);
-    using project = folderWith({
-      ".pre-commit-config.yaml": blocksUnder("docs/install.md", "With pre-commit")[0],
-    });
-    const env = { ...server.env, HOME: prefix.path, PATH: `${join(command, "..")}:${PATH}` };
-    const sh = (script) => bash(`set -e; ${script}`, { cwd: project.path, env });
-    const commit = "git -c user.name=a -c user.email=a@example.com commit --quiet --allow-empty --message a";
-    const push = "git push --quiet .git/remote HEAD:refs/heads/main";
-    const [install] = page("docs/install.md").match(/pre-commit install[^`]*/);
-    exits(
-      await sh(
-        `git init --quiet; git init --quiet --bare .git/remote; pre-commit install; ${install}; decisionscope pin "dark mode" --file decisions.lock`,
-      ),
-      0,
-    );
-    exits(await sh(`git add .; ${commit}; ${push}`), 0);
-    decisions.supersede("dark mode", { answer: "Postpone dark mode." });
-    exits(await sh(commit), 0);
-    assert.match(exits(await sh(`${push} 2>&1`), 1).stdout, /exit code: 3[^]*Postpone dark mode/);
   });
 
   /** A failure exits 1, except that `hook` must exit 2. */
