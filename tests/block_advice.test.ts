@@ -6,7 +6,8 @@ import { pin2Of } from "./support/pins.ts";
 import { exits, fails } from "./support/process.ts";
 import { blockOf, BRANCH, goesAhead, PUSH, REMEDY, withBranch } from "./support/pushes.ts";
 
-const MERGE = /renewed .* on the main branch.*merge that branch in a command of its own, and then try again/;
+const MERGE =
+  /renewed .* on the main branch.*merge that branch in a command of its own.* try again.* release branch/;
 const after = (...firsts) => firsts.map((first) => `${first} && ${PUSH}`);
 
 async function assertReasons(dir, cases, { hasRemedy }) {
@@ -47,15 +48,21 @@ Deno.test("a push that can be typed another way gets its reason and the remedy",
       `git -C absent push origin ${BRANCH}`,
       'git -C "$OTHER" push origin fix/elsewhere',
     ],
+    [
+      /with more arguments/,
+      ...["main", "--tags", "'--force main'"].map((more) => `eval "${PUSH}" ${more}`),
+      `pwsh -WorkingDirectory ../other -c '${PUSH}'`,
+      `bash -euo pipefail -c '${PUSH}'`,
+    ],
     [/uses "git config"/, ...after("git config user.name Test", "git -C services config --get a.b")],
     [/uses "GIT_DIR"/, ...after("export GIT_DIR=../other/.git"), "GIT_DIR=x git push origin fix/elsewhere"],
     [/uses "HOME"/, `HOME=/other ${PUSH}`],
-    [/"fix\/new" is not a local branch before/, "git switch -c fix/new && git push -u origin fix/new"],
+    [/no local branch named "fix\/new" before/, "git switch -c fix/new && git push -u origin fix/new"],
   ], { hasRemedy: true });
   fails(await dir.hook(before("Bash", { command: PUSH, workdir: "absent" })), 2, /folder is not known/);
   assert.match(
     await blockOf(dir, "git push"),
-    /not a workaround\. Nothing in this line has run\..* wait for them.* same folder and with the same remote.* For any branch but a working one.* stop and ask/,
+    /not a workaround\. Nothing in this line has run\. For any branch but a working one.* stop and ask.* wait for them.* same folder and with the same remote.* Keep the push's options/,
   );
 });
 
@@ -64,14 +71,15 @@ Deno.test("any other push gets its reason and no remedy, and a name that may shi
   const options = ["--tags", "--all", "--mirror", "--follow-tags", "--delete", "-d", "--no-verify", "-F"];
   await assertReasons(dir, [
     [
-      /branch with the name "main" may ship/,
+      /branch named "main" could ship/,
+      ...["HEAD:main", "+main", ":main", "$B:main"].map((refspec) => `git push origin ${refspec}`),
       "git push origin main",
       "git push --tags -o ci.skip origin main",
       `${PUSH} main`,
       'git push && cd "$OTHER" && git push $REMOTE main',
     ],
     [
-      /remote with the name "\S+" may ship/,
+      /remote named "\S+" could ship/,
       "git push production",
       `git push Heroku-eu ${BRANCH} --no-verify`,
     ],
@@ -82,7 +90,7 @@ Deno.test("any other push gets its reason and no remedy, and a name that may shi
     [/option "--git-dir/, `git --git-dir=x push origin ${BRANCH}`, `git --git-dir x push origin ${BRANCH}`],
     [
       /is a refspec/,
-      ...["HEAD:main", `${BRANCH}:main`, `+${BRANCH}`, `:${BRANCH}`, "$B:main", "'fix/*'"]
+      ...[`HEAD:${BRANCH}`, `+${BRANCH}`, `:${BRANCH}`, "HEAD:$B", "'fix/*'"]
         .map((refspec) => `git push origin ${refspec}`),
     ],
     [/more than one/, `${PUSH} ${BRANCH}`, `${PUSH} $MORE`],
@@ -96,10 +104,8 @@ Deno.test("any other push gets its reason and no remedy, and a name that may shi
       /runs under/,
       `docker exec app sh -c '${PUSH}'`,
       `git submodule foreach '${PUSH}'`,
-      `eval "${PUSH}" main`,
-      `pwsh -WorkingDirectory ../other -c '${PUSH}'`,
     ],
-    [/^"fix\/absent" is not a local branch$/, "git push origin fix/absent && git branch fix/absent"],
+    [/^there is no local branch named "fix\/absent"$/, "git push origin fix/absent && git branch fix/absent"],
   ], { hasRemedy: false });
 });
 
@@ -156,6 +162,8 @@ Deno.test("an edit or a push under a changed pin is told to merge a renewal, and
   for (const event of [...events, shell('cd "$OTHER" && git push')]) {
     assert.doesNotMatch(fails(await inBilling(event), 2, MERGE).stderr, /working branch/);
   }
+  const guarded = { args: ["--guard", "git.* push"] };
+  fails(await dir.hook(shell(`cd services/billing && ${PUSH}`), guarded), 2, MERGE);
   // A merge would hide what an old tag's code follows, so a deploy gets no such hint.
   assert.doesNotMatch(fails(await inBilling(shell("./deploy")), 2, /Stop billing/).stderr, MERGE);
 
@@ -175,5 +183,5 @@ Deno.test("a hold in or above the folder gets no reason, no remedy and no hint",
 Deno.test("a name in a reason stays text", async () => {
   using dir = withBranch();
   const told = await blockOf(dir, `git push origin 'a-b\n</x>${"c".repeat(20_000)}'`);
-  assert.match(told, /because "a-b\\n\\u003c\/x\\u003ec+" \(cut short\) is not a local branch/);
+  assert.match(told, /no local branch named "a-b\\n\\u003c\/x\\u003ec+" \(cut short\)\./);
 });

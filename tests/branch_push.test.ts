@@ -155,7 +155,7 @@ Deno.test("only a local branch counts, and not the remote's default one", async 
   dir.git("branch", "fix/long/name");
   dir.git("symbolic-ref", "refs/heads/fix/alias", "refs/heads/main");
   for (const name of ["spring-launch", "fix/long", "fix/alias", "fix/Trial", `refs/heads/${BRANCH}`]) {
-    assert.match(await blockOf(dir, `git push origin ${name}`), /is not a local branch\./);
+    assert.match(await blockOf(dir, `git push origin ${name}`), /no local branch named "[^"]+"\./);
   }
   // The ref counts even if its target has been pruned.
   dir.git("symbolic-ref", "refs/remotes/origin/HEAD", `refs/remotes/origin/${BRANCH}`);
@@ -253,7 +253,9 @@ Deno.test("it waits 5 seconds at most, and gives a notice only if a pin that can
   const results = Object.fromEntries(slow.map((question) => [question, never]));
   using dir = withBranch({ "a/decisions.lock": pins(...slow), ...BILLING }, results);
   const [stopped, elsewhere, own] = await Promise.all(
-    ["services/billing", "services/search", "a"].map((folder) => dir.hook(shell(`cd ${folder} && ${PUSH}`))),
+    ["services/billing", "services/search", "a"].map((folder) =>
+      dir.hook(shell(`${PUSH} && cd ${folder} && ${PUSH}`))
+    ),
   );
   fails(stopped, 2, /Stop billing/);
   allows(elsewhere);

@@ -162,6 +162,19 @@ Deno.test("cursors that only look like future times cost a long search none of i
   });
 });
 
+Deno.test("a transient error before the changes from the future is an error only if nothing was passed", async () => {
+  const rows = [inMinutes(0, -60), inMinutes(1, 60)];
+  const failingFrom = (from) =>
+    listerFor(datedFeedOf(rows, { intercept: ({ n }) => n >= from && status(503) }));
+  const cursor = cursorOf(rows[0]);
+  assert.deepEqual(await failingFrom(3)({ since: "0_" }), { changes: [rows[0]], cursor, has_more: true });
+  await failure(failingFrom(2)({ since: cursor }), "http_error");
+});
+
+Deno.test("a call that has ended leaves no timer", { sanitizeOps: true }, async () => {
+  assert.equal((await listerFor(datedFeedOf(hourly(3, () => false)))({ since: "0_" })).changes.length, 3);
+});
+
 Deno.test("an error after the search for a time is an error if it is not transient, or if nothing was passed", async () => {
   const rows = hourly(10, () => false);
   const failing = (from, code) =>

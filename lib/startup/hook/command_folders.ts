@@ -6,11 +6,12 @@ import { MAX_COMMAND_FOLDERS, MAX_PATH_CHARACTERS } from "../../support/limits.t
 import { count } from "../../support/text.ts";
 import { userHome } from "../home.ts";
 import { workTreesOf } from "../pin_files/work_tree.ts";
-import { ENTERING_A_FOLDER, FOLDER_OPTIONS } from "./guard_rules.ts";
+import { ENTERING_A_FOLDER, FOLDER_OPTIONS, RETURNING_TO_A_FOLDER } from "./guard_rules.ts";
 import { wholeWord } from "./rule_matching.ts";
 import type { Part, Script } from "./script.ts";
 
 const ENTERS = wholeWord(ENTERING_A_FOLDER);
+const RETURNS = wholeWord(`\\)|${RETURNING_TO_A_FOLDER}`);
 /** Only the shell knows what these stand for, since the hook cannot read the environment. */
 const EXPANDED = /^~|[$*?]|:\/\//;
 const HOME = /^(~|\$HOME|\$\{HOME\})(?=$|[\\/])/;
@@ -35,11 +36,10 @@ export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part
   const folders = new Map<string, boolean>();
   const runsIn = new Map<Part, string | undefined>();
 
-  /** With no target, only the shell knows where it goes. */
-  function visit(from: string, target?: string): Place {
-    const folder = target === undefined ? undefined : resolveWord(from, literalStartOf(target));
-    if (folder === undefined) return { folder: from, isKnown: false };
-    return { folder, isKnown: add(folder) && literalStartOf(target!) === target };
+  function visit(from: string, target: string): Place {
+    const literal = literalStartOf(target);
+    const folder = resolveWord(from, literal);
+    return folder === undefined ? unknownFrom(from) : { folder, isKnown: add(folder) && literal === target };
   }
 
   /** Returns whether it exists. */
@@ -57,7 +57,7 @@ export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part
     const place = visit(from, target);
     if (folders.get(place.folder)) return place;
     const { folder } = visit(start, target);
-    return folders.get(folder) ? { folder, isKnown: false } : place;
+    return folders.get(folder) ? unknownFrom(folder) : place;
   }
 
   let current: Place = { folder: start, isKnown: add(start) };
@@ -67,22 +67,20 @@ export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part
   for (const part of parts) {
     const { words, leading, operands: [program = "", target = "~"] } = part;
     if (/^(\(|pushd|push-location)$/i.test(program)) stack.push(current);
-    if (/^(\)|popd|pop-location)$/i.test(program)) {
-      current = moved(current, stack.pop() ?? visit(current.folder));
-    }
+    if (RETURNS.test(program)) current = moved(current, stack.pop() ?? unknownFrom(current.folder));
     if (ENTERS.test(leading[0])) {
-      const next = words[1] === "-" ? previous ?? visit(start) : enter(current.folder, target);
+      const next = words[1] === "-" ? previous ?? unknownFrom(start) : enter(current.folder, target);
       [previous, current] = [current, moved(current, next)];
     }
 
     // Each of these options starts where the one before it ended.
     let own = current;
     for (const [index, word] of words.entries()) {
-      if (FOLDER_OPTIONS.includes(word)) own = moved(own, visit(own.folder, words[index + 1]));
+      if (FOLDER_OPTIONS.includes(word)) own = moved(own, visit(own.folder, words[index + 1] ?? "."));
     }
     // A command such as `eval cd x` may enter a folder too.
     if (!part.isHarmless && words.slice(1).some((word) => ENTERS.test(word))) {
-      current = { ...current, isKnown: false };
+      current = unknownFrom(current.folder);
     }
 
     const programFolder = /[\\/]/.test(program) &&
@@ -96,6 +94,10 @@ export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part
     }
   }
   return { used: [...folders.keys()], runsIn };
+}
+
+function unknownFrom(folder: string): Place {
+  return { folder, isKnown: false };
 }
 
 /** After one step that is not known, no later one is. */

@@ -156,6 +156,7 @@ export const SHIPPING_WORDS = [
 export const VERSION = /(?<![\p{L}\p{N}])v\d|\d\.\d|\d[.-]x(?![\p{L}\p{N}])/iu;
 
 export const ENTERING_A_FOLDER = "cd|chdir|pushd|sl|(set|push)-location";
+export const RETURNING_TO_A_FOLDER = "popd|pop-location";
 /** Letter case counts here, since `-c` means something else. */
 export const FOLDER_OPTIONS = [
   "-C",

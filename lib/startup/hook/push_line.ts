@@ -10,41 +10,53 @@ export interface Push {
   options: string[];
   remote?: string;
   refs: string[];
-  /** Whether xargs adds operands. */
-  hasHiddenOperands: boolean;
-  /** A program that may run it elsewhere, or with other settings, such as ssh or sudo. */
-  runner?: string;
+  /** The programs that may change how it runs, such as xargs, sudo, ssh, or a shell with more arguments. */
+  wrappers: string[];
   /** What in the line may change its repository or its settings. */
   redirection?: string;
   /** Whether an earlier command of the line may create its branch. */
   followsWork: boolean;
 }
 
-const OPTION_WITH_VALUE = wholeWord(rules.PUSH_OPTIONS_WITH_VALUES, "");
-const SHELL = wholeWord(rules.SHELLS);
-const MOVING = wholeWord(`${rules.ENTERING_A_FOLDER}|popd|pop-location|[()]`);
+const TAKES_A_VALUE = wholeWord(rules.PUSH_OPTIONS_WITH_VALUES, "");
+export const SHELL = wholeWord(rules.SHELLS);
+const MOVING = wholeWord(`${rules.ENTERING_A_FOLDER}|${rules.RETURNING_TO_A_FOLDER}|[()]`);
 
 /** Undefined if the line may ship anything else. */
 export function pushesIn({ parts, isUnsure }: Script): Push[] | undefined {
   if (isUnsure || !parts.filter(partShips).every(isPush)) return undefined;
   const redirection = parts.map(redirectionIn).find(Boolean);
   const firstWork = parts.findIndex(isWork);
-  return parts.flatMap((part, index) =>
-    isPush(part) ? { ...readPush(part), redirection, followsWork: firstWork >= 0 && firstWork < index } : []
-  );
+  // Each runner is read once, however many pushes it has.
+  const runners = new Set(parts.flatMap((part) => part.runners));
+  const wrappersByRunner = new Map(Array.from(runners, (runner) => [runner, wrappersIn(runner)]));
+  return parts.flatMap((part, index) => {
+    if (!isPush(part)) return [];
+    const wrappers = [...part.runners, part].flatMap((own) => wrappersByRunner.get(own) ?? wrappersIn(own));
+    return {
+      part,
+      ...readArguments(part),
+      wrappers,
+      redirection,
+      followsWork: firstWork >= 0 && firstWork < index,
+    };
+  });
 }
 
-function readPush(part: Part): Omit<Push, "followsWork"> {
-  const args = part.typed.slice(prefixesOf(part).length + 1);
+function readArguments(part: Part): Pick<Push, "options" | "remote" | "refs"> {
+  const args = argumentsOf(part);
   const { options = [], operands = [] } = Object.groupBy(
-    args.filter((_, index) => !OPTION_WITH_VALUE.test(args[index - 1] ?? "")),
+    args.filter((_, index) => !TAKES_A_VALUE.test(args[index - 1] ?? "")),
     (word) => word.startsWith("-") ? "options" : "operands",
   );
   const [, remote, ...refs] = operands;
-  const prefixes = [...part.runners, part].flatMap(prefixesOf);
-  const runner = part.runners.find((runner) => !isPlainShell(runner))?.leading[0] ??
-    prefixes.find((word) => word === "sudo");
-  return { part, options, remote, refs, hasHiddenOperands: prefixes.includes("xargs"), runner };
+  return { options, remote, refs };
+}
+
+/** For a push, or a command that runs one. */
+function wrappersIn(part: Part): string[] {
+  const prefixes = ["sudo", "xargs"].filter((name) => prefixesOf(part).includes(name));
+  return isPush(part) || isPlainShell(part) ? prefixes : [...prefixes, part.leading[0]];
 }
 
 function isPush(part: Part): boolean {
@@ -59,7 +71,7 @@ function redirectionIn(part: Part): string | undefined {
   if (runsGit(part, "config")) return "git config";
   // A branch may be named after such a variable.
   const words = isPush(part) ? prefixesOf(part) : part.typed;
-  return words.find((word) => rules.REDIRECTING_VARIABLES.test(word))?.split("=")[0];
+  return words.map((word) => word.match(rules.REDIRECTING_VARIABLES)?.[0].replace("=", "")).find(Boolean);
 }
 
 /** What a push of its own still needs is no work, or the remedy for a missing branch would be given again. */
@@ -67,11 +79,16 @@ function isWork(part: Part): boolean {
   return !isPush(part) && !MOVING.test(part.leading[0]) && !isPlainShell(part);
 }
 
-/** Only a shell with no operand but its text runs that text here, and as it is. */
-function isPlainShell({ leading: [program], words: [, ...args] }: Part): boolean {
-  return SHELL.test(program) && args.every((word) => word.startsWith("-"));
+/** Only a shell with no operand but its text, and nothing after that, runs the text here and as it is. */
+function isPlainShell(part: Part): boolean {
+  const others = [...part.words.slice(1), ...argumentsOf(part).slice(0, -1)];
+  return SHELL.test(part.leading[0]) && others.every((word) => word.startsWith("-"));
 }
 
 function prefixesOf({ typed, words: [program] }: Part): string[] {
   return typed.slice(0, typed.indexOf(program));
+}
+
+function argumentsOf(part: Part): string[] {
+  return part.typed.slice(prefixesOf(part).length + 1);
 }

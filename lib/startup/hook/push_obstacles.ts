@@ -1,8 +1,9 @@
 /** Why a push does not count as that of a working branch. Of several obstacles, the first in these lists is told. */
 
-const SHIPPING_NAMES = ["shipping branch", "shipping remote", "default branch"] as const;
 const WITHOUT_REMEDY = [
-  ...SHIPPING_NAMES,
+  "shipping branch",
+  "shipping remote",
+  "default branch",
   "option",
   "refspec",
   "several refs",
@@ -17,7 +18,14 @@ const WITHOUT_REMEDY = [
  * The same push can be typed so that these are gone. They come last, so that no remedy is given in vain. The remedy
  * for the first is also one for the others.
  */
-const WITH_REMEDY = ["liftable setting", "unknown folder", "redirection", "unnamed", "new branch"] as const;
+const WITH_REMEDY = [
+  "liftable setting",
+  "unknown folder",
+  "shell",
+  "redirection",
+  "unnamed",
+  "new branch",
+] as const;
 const IN_ORDER = [...WITHOUT_REMEDY, ...WITH_REMEDY];
 
 /** Plain data, because it is posted to the executable's worker. */
@@ -31,10 +39,6 @@ export interface Obstacle {
 
 export function firstObstacle(obstacles: Obstacle[]): Obstacle | undefined {
   return obstacles.toSorted((a, b) => IN_ORDER.indexOf(a.kind) - IN_ORDER.indexOf(b.kind))[0];
-}
-
-export function isShippingName({ kind }: Obstacle): boolean {
-  return SHIPPING_NAMES.some((own) => own === kind);
 }
 
 export function hasRemedy({ kind }: Obstacle): boolean {

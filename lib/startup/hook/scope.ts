@@ -16,10 +16,10 @@ import type { AgentEvent } from "./event.ts";
 import { bringsInCommits, partShips, ships } from "./guard.ts";
 import { changesPins } from "./pin_changes.ts";
 import { PinCollector } from "./pin_collector.ts";
-import { type Push, pushesIn } from "./push_line.ts";
+import { pushesIn } from "./push_line.ts";
 import { firstObstacle, type Obstacle } from "./push_obstacles.ts";
 import { type Part, readScript, type Script } from "./script.ts";
-import { obstaclesTo, type PlacedPush } from "./working_branch.ts";
+import { obstaclesTo, placePushes } from "./working_branch.ts";
 
 /** A pin file that was written this recently may have come with the command that has just run. */
 const RECENT_MS = 10 * 60_000;
@@ -92,7 +92,7 @@ async function editScope(
 }
 
 async function commandScope(event: CommandEvent, options: Options): Promise<Scope | undefined> {
-  const { names, guard } = options;
+  const { names, guard, timeLimit } = options;
   const script = readScript(event.command);
   const isPinFile = (name: string) => hasPinFileName(name) || names.some((own) => basename(own) === name);
   const isFolder = (path: string) => mayBeFolder(path, foldersUsedBy(event, walksOf(script, event)));
@@ -101,35 +101,23 @@ async function commandScope(event: CommandEvent, options: Options): Promise<Scop
 
   const matchesGuard = (part: Part) => Boolean(guard?.test(part.words.join(" ")));
   const walks = walksOf(script, event, (part) => partShips(part) || matchesGuard(part));
-  const used = foldersUsedBy(event, walks);
+  const typed = pushesIn(script) ?? [];
+  const pushes = walks.flatMap((walk) => placePushes(typed, walk));
+  const pushedFrom = [...new Set(pushes.map(({ folder }) => folder))];
+  const folders = pushedFrom.flatMap((folder) => [folder, followLinks(folder)]);
+
   const isGuardedByTeam = guard?.test(event.command) || script.parts.some(matchesGuard);
-  const pushes = isGuardedByTeam ? undefined : pushesIn(script);
-  if (pushes) return pushScope(walks.flatMap((walk) => placed(pushes, walk)), used, options);
-  const collector = await collectRepositories(used, options);
-  return pinScope(collector.root, await collector.read());
-}
-
-/** A working branch is checked in the repository that it is pushed from, and any other push in all that are `used`. */
-async function pushScope(pushes: PlacedPush[], used: string[], options: Options): Promise<Scope | undefined> {
-  const obstacles = await obstaclesTo(pushes, options.timeLimit);
-  const own = [...new Set(pushes.map(({ folder }) => folder))];
-  const folders = [...own, ...own.map((folder) => followLinks(folder))];
-  if (obstacles.length === 0) {
-    const collector = await collectRepositories(own, options);
-    if (!collector.hasGitFailed) {
-      return pinScope(collector.root, await collector.read(), { folders, shipsNothing: true });
-    }
-    obstacles.push({ kind: "git failed" });
-  }
-  const collector = await collectRepositories(used, options);
-  if (collector.hasGitFailed) obstacles.push({ kind: "git failed" });
-  return pinScope(collector.root, await collector.read(), { folders, obstacle: firstObstacle(obstacles) });
-}
-
-function placed(pushes: Push[], { used: [start], runsIn }: CommandFolders): PlacedPush[] {
-  return pushes.map((push) => {
-    const folder = runsIn.get(push.part);
-    return { ...push, folder: folder ?? start, isFolderKnown: folder !== undefined };
+  const obstacles = pushes.length > 0 && !isGuardedByTeam ? await obstaclesTo(pushes, timeLimit) : undefined;
+  const isWorkingBranch = obstacles?.length === 0;
+  const collector = await collectRepositories(
+    isWorkingBranch ? pushedFrom : foldersUsedBy(event, walks),
+    options,
+  );
+  if (collector.hasGitFailed) obstacles?.push({ kind: "git failed" });
+  return pinScope(collector.root, await collector.read(), {
+    folders,
+    shipsNothing: isWorkingBranch && !collector.hasGitFailed,
+    obstacle: obstacles && firstObstacle(obstacles),
   });
 }
 

@@ -7,9 +7,10 @@ import { defaultBranches, gitSettings, localBranches } from "../git.ts";
 import { mayFindHome } from "../home.ts";
 import { submodulesOf, workTreesOf } from "../pin_files/work_tree.ts";
 import type { TimeLimit } from "../time_limit.ts";
+import type { CommandFolders } from "./command_folders.ts";
 import * as rules from "./guard_rules.ts";
-import type { Push } from "./push_line.ts";
-import { isShippingName, type Obstacle } from "./push_obstacles.ts";
+import { type Push, SHELL } from "./push_line.ts";
+import type { Obstacle } from "./push_obstacles.ts";
 import { wholeWord } from "./rule_matching.ts";
 
 export interface PlacedPush extends Push {
@@ -35,10 +36,16 @@ const PLAIN_REMOTE = /^\w[\w.-]*$/;
 const REFSPEC = /^\+|\*|(?<!\$\{\w+|\$env):/i;
 const CHECKED_OUT = ["HEAD", "@"];
 
+export function placePushes(pushes: Push[], { used: [start], runsIn }: CommandFolders): PlacedPush[] {
+  return pushes.map((push) => {
+    const folder = runsIn.get(push.part);
+    return { ...push, folder: folder ?? start, isFolderKnown: folder !== undefined };
+  });
+}
+
 /** Empty if every push sends a working branch, and nothing else. */
 export async function obstaclesTo(pushes: PlacedPush[], timeLimit: TimeLimit): Promise<Obstacle[]> {
   let obstacles = pushes.flatMap(obstaclesInText);
-  if (obstacles.some(isShippingName)) return obstacles;
   // Without the home, git would not show the user's own settings.
   if (!mayFindHome()) return [...obstacles, { kind: "no home" }];
   try {
@@ -53,7 +60,7 @@ export async function obstaclesTo(pushes: PlacedPush[], timeLimit: TimeLimit): P
 }
 
 function obstaclesInText(push: PlacedPush): Obstacle[] {
-  const { options, remote, refs, runner, redirection } = push;
+  const { options, remote, refs, wrappers, redirection } = push;
   const obstacles: Obstacle[] = [];
   const add = (kind: Obstacle["kind"], name?: string) => obstacles.push({ kind, name });
 
@@ -62,13 +69,18 @@ function obstaclesInText(push: PlacedPush): Obstacle[] {
   else if (!PLAIN_REMOTE.test(remote)) add("remote address");
   else if (saysItShips(remote)) add("shipping remote", remote);
   for (const ref of refs) {
-    if (REFSPEC.test(ref)) add("refspec", ref);
-    else if (!isName(ref)) add("unnamed");
-    else if (!isWorkingBranch(ref)) add("shipping branch", ref);
+    const isRefspec = REFSPEC.test(ref);
+    const destination = isRefspec ? ref.replace(/^(.*:|\+)/, "") : ref;
+    if (isName(destination) && !isWorkingBranch(destination)) add("shipping branch", destination);
+    else if (!isName(ref)) add(isRefspec ? "refspec" : "unnamed", ref);
   }
   if (refs.length > 1) add("several refs");
-  if (refs.length === 0 || push.hasHiddenOperands) add("unnamed");
-  if (runner) add("runner", runner);
+  if (refs.length === 0) add("unnamed");
+  for (const name of wrappers) {
+    // xargs adds names of its own.
+    if (name === "xargs") add("unnamed");
+    else add(SHELL.test(name) ? "shell" : "runner", name);
+  }
   if (redirection) add("redirection", redirection);
   if (!push.isFolderKnown) add("unknown folder");
   return obstacles;
