@@ -99,6 +99,9 @@ const [COPY, INSTALL, REMOVE] = blocksUnder("docs/agents.md", "Coding agents");
 const lineFor = (name: string, block: string) =>
   block.split("\n").find((line) => line.startsWith(name)) ?? "true";
 
+/** A sed script that adds a team's guard to a hook file. */
+const GUARD_TOUCH = `'s/"decisionscope hook"/"decisionscope hook --guard touch"/'`;
+
 const REVERSAL = "Do not ship onboarding.";
 const BILLING = { ...found, answer: "Bill in euros only.", conditions: "Until the audit ends." };
 const pinFile = (question: string, { answer, conditions }: { answer: string; conditions: string | null }) =>
@@ -354,11 +357,9 @@ for (const [name, { shell, create, subagent, isConcurrent }] of Object.entries(A
   if (name === "claude" || name === "gemini") {
     test("a guard in the user's settings counts when the host starts in a subfolder", async () => {
       const settings = `~/.${name}/settings.json`;
+      const hookFile = `plugins/${name === "claude" ? "agents" : name}/hooks/hooks.json`;
       const laterSteps = [
-        `sed 's/"decisionscope hook"/"decisionscope hook --guard touch"/' ` +
-        `plugins/${
-          name === "claude" ? "agents" : name
-        }/hooks/hooks.json | jq -s add ${settings} - > ~/merged`,
+        `sed ${GUARD_TOUCH} ${hookFile} | jq -s add ${settings} - > ~/merged`,
         `mv ~/merged ${settings}`,
       ];
       assertBlocked(await runSession(name, () => shell("touch page.new"), { laterSteps }), REVERSAL);
@@ -366,8 +367,7 @@ for (const [name, { shell, create, subagent, isConcurrent }] of Object.entries(A
   }
 
   test("a newer clone changes the plugin only once it is upgraded as the manual says", async () => {
-    const pull =
-      `sed -i 's/"decisionscope hook"/"decisionscope hook --guard touch"/' plugins/*/hooks/hooks.json && ` +
+    const pull = `sed -i ${GUARD_TOUCH} plugins/*/hooks/hooks.json && ` +
       `sed -i 's/"version": ".*"/"version": "99.0.0"/' plugins/gemini/*.json plugins/agents/.claude-plugin/*.json`;
     const upgrade =
       { codex: lineFor(name, INSTALL), gemini: "gemini extensions update decisionscope" }[name] ?? "true";

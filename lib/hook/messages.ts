@@ -56,10 +56,11 @@ export function briefing(report: ScopeReport, { isUpdate = false } = {}): string
 }
 
 export function blockedByPins(action: "edit" | "command", report: ScopeReport, advice: string): string {
-  const why = report.decisions.some(({ check }) => isBlocking(check))
+  const stopped = stoppedIn(report);
+  const why = stopped.length > 0
     ? "a pinned decision no longer stands"
     : "the pinned decisions could not be checked";
-  return stoppedList(`decisionscope blocked this ${action}: ${why}.`, report, advice);
+  return stoppedList(`decisionscope blocked this ${action}: ${why}.`, stopped, report, advice);
 }
 
 /** For the push of a working branch. The host may still refuse the command, so this does not say that it ran. */
@@ -72,13 +73,13 @@ export function stoppedElsewhere(report: ScopeReport): { context: string; notice
   const closing = "If this branch has work in those folders, tell the user. Do not change a pin file.";
   const folders = folderList([...new Set(stopped.flatMap(({ folders }) => folders))]);
   return {
-    context: stoppedList(opening, report, closing),
+    context: stoppedList(opening, stopped, report, closing),
     notice: `decisionscope: work in ${folders} cannot ship until the pinned decisions there stand again.`,
   };
 }
 
-function stoppedList(opening: string, report: ScopeReport, closing: string): string {
-  const lines = byFolder(stoppedIn(report), () => "No longer standing");
+function stoppedList(opening: string, stopped: Decision[], report: ScopeReport, closing: string): string {
+  const lines = byFolder(stopped, () => "No longer standing");
   return fitted([`${opening} ${DATA_NOTE}`, ...errorLines(report)], lines, closing);
 }
 

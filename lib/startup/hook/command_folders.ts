@@ -83,9 +83,7 @@ export function foldersOf({ parts }: Script, start: string, isGuarded = (_: Part
       current = unknownFrom(current.folder);
     }
 
-    const programFolder = /[\\/]/.test(program) &&
-      resolveWord(current.folder, literalStartOf(dirname(program)));
-    if (programFolder) add(programFolder);
+    if (/[\\/]/.test(program)) visit(current.folder, dirname(program));
     if (!isGuarded(part)) continue;
     runsIn.set(part, own.isKnown ? own.folder : undefined);
     for (const path of new Set(words.slice(1))) {
